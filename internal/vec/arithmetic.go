@@ -5,6 +5,10 @@ import "math"
 // Add sets dst = a + b.
 func Add(dst, a, b []float64) {
 	a, b = a[:len(dst)], b[:len(dst)]
+	if useAVX2 {
+		addAVX2(dst, a, b)
+		return
+	}
 	for i := range dst {
 		dst[i] = a[i] + b[i]
 	}
@@ -13,6 +17,10 @@ func Add(dst, a, b []float64) {
 // Sub sets dst = a - b.
 func Sub(dst, a, b []float64) {
 	a, b = a[:len(dst)], b[:len(dst)]
+	if useAVX2 {
+		subAVX2(dst, a, b)
+		return
+	}
 	for i := range dst {
 		dst[i] = a[i] - b[i]
 	}
@@ -21,6 +29,10 @@ func Sub(dst, a, b []float64) {
 // Mul sets dst = a * b.
 func Mul(dst, a, b []float64) {
 	a, b = a[:len(dst)], b[:len(dst)]
+	if useAVX2 {
+		mulAVX2(dst, a, b)
+		return
+	}
 	for i := range dst {
 		dst[i] = a[i] * b[i]
 	}
@@ -29,6 +41,10 @@ func Mul(dst, a, b []float64) {
 // Div sets dst = a / b.
 func Div(dst, a, b []float64) {
 	a, b = a[:len(dst)], b[:len(dst)]
+	if useAVX2 {
+		divAVX2(dst, a, b)
+		return
+	}
 	for i := range dst {
 		dst[i] = a[i] / b[i]
 	}
@@ -37,6 +53,10 @@ func Div(dst, a, b []float64) {
 // Min sets dst to the smaller of a and b, or NaN if either is NaN.
 func Min(dst, a, b []float64) {
 	a, b = a[:len(dst)], b[:len(dst)]
+	if useAVX2 {
+		minAVX2(dst, a, b)
+		return
+	}
 	for i := range dst {
 		dst[i] = min(a[i], b[i])
 	}
@@ -45,14 +65,22 @@ func Min(dst, a, b []float64) {
 // Max sets dst to the larger of a and b, or NaN if either is NaN.
 func Max(dst, a, b []float64) {
 	a, b = a[:len(dst)], b[:len(dst)]
+	if useAVX2 {
+		maxAVX2(dst, a, b)
+		return
+	}
 	for i := range dst {
 		dst[i] = max(a[i], b[i])
 	}
 }
 
-// Chain sets dst = [ChainOf](a, b).
+// Chain sets dst to [ChainOf] a and b.
 func Chain(dst, a, b []float64) {
 	a, b = a[:len(dst)], b[:len(dst)]
+	if useAVX2 {
+		chainAVX2(dst, a, b)
+		return
+	}
 	for i := range dst {
 		dst[i] = ChainOf(a[i], b[i])
 	}
@@ -61,6 +89,10 @@ func Chain(dst, a, b []float64) {
 // Less sets dst to 1 where a < b and to 0 elsewhere.
 func Less(dst, a, b []float64) {
 	a, b = a[:len(dst)], b[:len(dst)]
+	if useAVX2 {
+		lessAVX2(dst, a, b)
+		return
+	}
 	for i := range dst {
 		dst[i] = indicator(a[i] < b[i])
 	}
@@ -69,6 +101,10 @@ func Less(dst, a, b []float64) {
 // LessEq sets dst to 1 where a <= b and to 0 elsewhere.
 func LessEq(dst, a, b []float64) {
 	a, b = a[:len(dst)], b[:len(dst)]
+	if useAVX2 {
+		lessEqAVX2(dst, a, b)
+		return
+	}
 	for i := range dst {
 		dst[i] = indicator(a[i] <= b[i])
 	}
@@ -77,6 +113,10 @@ func LessEq(dst, a, b []float64) {
 // Equal sets dst to 1 where a == b and to 0 elsewhere.
 func Equal(dst, a, b []float64) {
 	a, b = a[:len(dst)], b[:len(dst)]
+	if useAVX2 {
+		equalAVX2(dst, a, b)
+		return
+	}
 	for i := range dst {
 		dst[i] = indicator(a[i] == b[i])
 	}
@@ -85,6 +125,10 @@ func Equal(dst, a, b []float64) {
 // Select sets dst to a where cond != 0 (as NaN is) and to b elsewhere.
 func Select(dst, cond, a, b []float64) {
 	cond, a, b = cond[:len(dst)], a[:len(dst)], b[:len(dst)]
+	if useAVX2 {
+		selectAVX2(dst, cond, a, b)
+		return
+	}
 	for i := range dst {
 		if cond[i] != 0 {
 			dst[i] = a[i]
@@ -97,6 +141,10 @@ func Select(dst, cond, a, b []float64) {
 // AddConst sets dst = a + c.
 func AddConst(dst, a []float64, c float64) {
 	a = a[:len(dst)]
+	if useAVX2 {
+		addConstAVX2(dst, a, c)
+		return
+	}
 	for i := range dst {
 		dst[i] = a[i] + c
 	}
@@ -105,6 +153,10 @@ func AddConst(dst, a []float64, c float64) {
 // Scale sets dst = a * c.
 func Scale(dst, a []float64, c float64) {
 	a = a[:len(dst)]
+	if useAVX2 {
+		scaleAVX2(dst, a, c)
+		return
+	}
 	for i := range dst {
 		dst[i] = a[i] * c
 	}
@@ -113,6 +165,10 @@ func Scale(dst, a []float64, c float64) {
 // DivConst sets dst = a / c.
 func DivConst(dst, a []float64, c float64) {
 	a = a[:len(dst)]
+	if useAVX2 {
+		divConstAVX2(dst, a, c)
+		return
+	}
 	for i := range dst {
 		dst[i] = a[i] / c
 	}
@@ -121,6 +177,10 @@ func DivConst(dst, a []float64, c float64) {
 // SubFrom sets dst = c - a.
 func SubFrom(dst, a []float64, c float64) {
 	a = a[:len(dst)]
+	if useAVX2 {
+		subFromAVX2(dst, a, c)
+		return
+	}
 	for i := range dst {
 		dst[i] = c - a[i]
 	}
@@ -129,6 +189,10 @@ func SubFrom(dst, a []float64, c float64) {
 // DivInto sets dst = c / a.
 func DivInto(dst, a []float64, c float64) {
 	a = a[:len(dst)]
+	if useAVX2 {
+		divIntoAVX2(dst, a, c)
+		return
+	}
 	for i := range dst {
 		dst[i] = c / a[i]
 	}
@@ -137,6 +201,10 @@ func DivInto(dst, a []float64, c float64) {
 // AddScaled sets dst = a + c*b, rounded exactly as [Scale] and then [Add] would.
 func AddScaled(dst, a, b []float64, c float64) {
 	a, b = a[:len(dst)], b[:len(dst)]
+	if useAVX2 {
+		addScaledAVX2(dst, a, b, c)
+		return
+	}
 	for i := range dst {
 		dst[i] = a[i] + float64(c*b[i]) // the conversion forbids fusing
 	}
@@ -144,6 +212,10 @@ func AddScaled(dst, a, b []float64, c float64) {
 
 // Fill sets every element of dst to c.
 func Fill(dst []float64, c float64) {
+	if useAVX2 {
+		fillAVX2(dst, c)
+		return
+	}
 	for i := range dst {
 		dst[i] = c
 	}
@@ -152,6 +224,10 @@ func Fill(dst []float64, c float64) {
 // Neg sets dst = -a.
 func Neg(dst, a []float64) {
 	a = a[:len(dst)]
+	if useAVX2 {
+		negAVX2(dst, a)
+		return
+	}
 	for i := range dst {
 		dst[i] = -a[i]
 	}
@@ -160,14 +236,22 @@ func Neg(dst, a []float64) {
 // Abs sets dst = |a|.
 func Abs(dst, a []float64) {
 	a = a[:len(dst)]
+	if useAVX2 {
+		absAVX2(dst, a)
+		return
+	}
 	for i := range dst {
 		dst[i] = math.Abs(a[i])
 	}
 }
 
-// Sign sets dst = [SignOf](a).
+// Sign sets dst to [SignOf] a.
 func Sign(dst, a []float64) {
 	a = a[:len(dst)]
+	if useAVX2 {
+		signAVX2(dst, a)
+		return
+	}
 	for i := range dst {
 		dst[i] = SignOf(a[i])
 	}
@@ -176,6 +260,10 @@ func Sign(dst, a []float64) {
 // Floor sets dst to a rounded down.
 func Floor(dst, a []float64) {
 	a = a[:len(dst)]
+	if useAVX2 {
+		floorAVX2(dst, a)
+		return
+	}
 	for i := range dst {
 		dst[i] = math.Floor(a[i])
 	}
@@ -184,6 +272,10 @@ func Floor(dst, a []float64) {
 // Ceil sets dst to a rounded up.
 func Ceil(dst, a []float64) {
 	a = a[:len(dst)]
+	if useAVX2 {
+		ceilAVX2(dst, a)
+		return
+	}
 	for i := range dst {
 		dst[i] = math.Ceil(a[i])
 	}
@@ -192,6 +284,10 @@ func Ceil(dst, a []float64) {
 // Sqrt sets dst = √a.
 func Sqrt(dst, a []float64) {
 	a = a[:len(dst)]
+	if useAVX2 {
+		sqrtAVX2(dst, a)
+		return
+	}
 	for i := range dst {
 		dst[i] = math.Sqrt(a[i])
 	}

@@ -4,6 +4,9 @@ import "math"
 
 // Sum returns the sum of the elements of a.
 func Sum(a []float64) float64 {
+	if useAVX2 {
+		return sumAVX2(a)
+	}
 	var sum float64
 	for _, x := range a {
 		sum += x
@@ -14,6 +17,9 @@ func Sum(a []float64) float64 {
 // Dot returns the sum of the products a[i]*b[i].
 func Dot(a, b []float64) float64 {
 	b = b[:len(a)]
+	if useAVX2 {
+		return dotAVX2(a, b)
+	}
 	var sum float64
 	for i, x := range a {
 		sum += x * b[i]
@@ -23,6 +29,9 @@ func Dot(a, b []float64) float64 {
 
 // MaxAbs returns the largest |a[i]|: 0 if a is empty, NaN if any element is NaN.
 func MaxAbs(a []float64) float64 {
+	if useAVX2 {
+		return maxAbsAVX2(a)
+	}
 	var largest float64
 	for _, x := range a {
 		largest = max(largest, math.Abs(x))
