@@ -31,7 +31,7 @@ func newColumns(a *Pattern, rank []int32, l *Pattern) *columns {
 	return c
 }
 
-func (c *columns) pivots() []float64 { return c.val[:c.N] }
+func (c *columns) pivots(dst []float64) { copy(dst, c.val[:c.N]) }
 
 // load sets val to the shifted matrix.
 func (c *columns) load(val, shift []float64) {

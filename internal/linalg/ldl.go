@@ -8,6 +8,8 @@
 //	tree.go                  the length of each column of L, hence the cost
 //	structure.go             the rows of L
 //	columns.go               the numbers, when columns are short
+//	tridiagonal.go           the numbers, for a chain
+//	supernodes.go            which columns to store together when they are long
 //	panels*.go, kernel*.go   the numbers, in dense blocks and on several threads
 //	lowrank.go               the U C Uᵀ part
 //
@@ -21,15 +23,17 @@ package linalg
 // An LDL is not safe for concurrent use.
 type LDL struct {
 	pattern *Pattern
-	filled  *Pattern // the pattern of L, if it is known without a tree
-	tree    *tree    // otherwise
+	order   []int32 // order[k] is the kth unknown eliminated; nil for 0, 1, 2, …
 	entries int
 	flops   float64
+	// Analyze finds one of these: the pattern of L if it is sure to be small,
+	// or else a tree that describes it.
+	filled *Pattern
+	tree   *tree
 
 	// The first Factor sets up the rest.
 	method     method
-	order      []int32   // order[k] is the kth unknown eliminated; nil for 0, 1, 2, …
-	permuted   []float64 // a right-hand side in that order
+	permuted   []float64 // a right-hand side in the order of elimination
 	lowRank    *woodbury
 	hasLowRank bool
 }
@@ -40,24 +44,17 @@ type method interface {
 	factor(val, shift []float64, maxNegative int) (negative int, ok bool)
 	// solve and pivots are in the order of elimination.
 	solve(x []float64)
-	pivots() []float64
+	pivots(dst []float64)
 }
 
-// Up to this size, storing L's zeros costs less than finding them.
-const tinySize = 8
-
-// Analyze finds a fill-reducing order and the size of the factor. It allocates
-// nothing of that size, so a caller can look at the cost before paying it.
+// Analyze finds a fill-reducing order and the size of the factor. Its memory is
+// in proportion to p, so a caller can look at the cost before paying it.
 func Analyze(p *Pattern) *LDL {
 	f := &LDL{pattern: p}
-	switch {
-	case fillsNothing(p):
+	if fillsNothing(p) {
 		f.filled = p
-	case p.N <= tinySize:
-		f.filled = DensePattern(p.N)
-	default:
-		g := newGraph(p)
-		f.tree = newTree(g, fillReducingOrder(g))
+	} else {
+		f.chooseOrder()
 	}
 	entries, flops := 0, 0.0
 	for j := range p.N {
@@ -67,6 +64,26 @@ func Analyze(p *Pattern) *LDL {
 	}
 	f.entries, f.flops = entries, flops
 	return f
+}
+
+func (f *LDL) chooseOrder() {
+	p := f.pattern
+	// With no more entries than this, a better order would not repay the search.
+	few := 2*len(p.Row) + p.N + 200
+	h := findHubs(p)
+	ordinary := envelope(p, &h)
+	switch bound := ordinary + len(h.list)*p.N; {
+	case bound <= few:
+		if len(h.list) > 0 {
+			f.order = unlessNatural(h.movedLast())
+		}
+		f.filled = permute(p, f.order).fill(p.N + bound)
+	case ordinary <= few:
+		f.tree = newTree(newGraph(p), h.movedLast())
+	default:
+		g := newGraph(p)
+		f.tree = newTree(g, minimumDegree(g, &h))
+	}
 }
 
 // below returns the number of entries under the diagonal in column j of L.
@@ -104,15 +121,27 @@ func (f *LDL) Factor(a *Sym, shift []float64, maxNegative int) (negative int, ok
 
 // prepare chooses the method and allocates its storage.
 func (f *LDL) prepare() {
+	// Panels pay once the typical entry of L is in a column of this length.
+	const longColumn = 14
+	p := f.pattern
 	switch {
-	case f.filled != nil:
-		f.method = newColumns(f.pattern, nil, f.filled)
+	case isTridiagonal(p):
+		f.method = newTridiagonal(p.N)
+	case f.flops > longColumn*float64(f.entries):
+		if f.tree == nil {
+			f.tree = treeOfFilled(f.filled, f.order)
+		}
+		order, first := f.tree.supernodes()
+		f.order = unlessNatural(order)
+		f.method = newPanels(p, f.order, first, f.entries/6)
+	case f.tree == nil:
+		f.method = newColumns(p, inverse(f.order), f.filled)
 	default:
 		f.order = unlessNatural(f.tree.order)
-		a := permute(f.pattern, f.order)
-		f.method = newColumns(f.pattern, a.rank, a.fill(f.entries))
+		a := permute(p, f.order)
+		f.method = newColumns(p, a.rank, a.fill(f.entries))
 	}
-	f.tree = nil
+	f.filled, f.tree = nil, nil
 	if f.order != nil {
 		f.permuted = make([]float64, len(f.order))
 	}

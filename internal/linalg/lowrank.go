@@ -155,7 +155,9 @@ func (w *woodbury) addSquare(sign float64) []float64 {
 func (w *woodbury) raiseWeakPivots() bool {
 	const weakness = 1e-7
 	var weak []int
-	for j, pivot := range w.ldl.method.pivots() {
+	pivots := w.dx // free until the next solve
+	w.ldl.method.pivots(pivots)
+	for j, pivot := range pivots {
 		if w.ldl.order != nil {
 			j = int(w.ldl.order[j])
 		}

@@ -49,9 +49,9 @@ type clique struct {
 // too costly for a better order to be worth a long search.
 const hopelessDegree = 7000
 
-// appendMinimumDegree appends the unknowns with at most hubDegree neighbours to order.
-func appendMinimumDegree(order []int32, g *graph, hubDegree int32) []int32 {
-	m := newMinDegree(g, hubDegree)
+// minimumDegree returns the unknowns in the order to eliminate them, hubs last.
+func minimumDegree(g *graph, h *hubs) []int32 {
+	m, order := newMinDegree(g, h), make([]int32, 0, g.n)
 	for m.remaining > 0 {
 		for m.withDegree[m.lowest] == none {
 			m.lowest++
@@ -68,10 +68,10 @@ func appendMinimumDegree(order []int32, g *graph, hubDegree int32) []int32 {
 			order = append(order, v)
 		}
 	}
-	return order
+	return append(order, h.list...)
 }
 
-func newMinDegree(g *graph, hubDegree int32) *minDegree {
+func newMinDegree(g *graph, h *hubs) *minDegree {
 	n := int(g.n)
 	m := &minDegree{
 		vertices: make([]vertex, n), cliques: make([]clique, 0, n),
@@ -79,12 +79,12 @@ func newMinDegree(g *graph, hubDegree int32) *minDegree {
 		twin: make([]int32, n), withDegree: noneOf(n),
 	}
 	for v := range g.n {
-		if g.degree(v) > hubDegree {
+		if h.has(v) {
 			continue
 		}
 		start := int32(len(m.links))
 		for _, u := range g.neighbours(v) {
-			if g.degree(u) <= hubDegree {
+			if !h.has(u) {
 				m.links = append(m.links, u)
 			}
 		}

@@ -58,59 +58,60 @@ func newGraph(p *Pattern) *graph {
 
 func (g *graph) neighbours(v int32) []int32 { return g.adjacent[g.start[v]:g.start[v+1]] }
 
-func (g *graph) degree(v int32) int32 { return g.start[v+1] - g.start[v] }
+// hubs picks out the unknowns with very many neighbours. They go last: any good
+// order puts them there, and minimum degree would take quadratic time to find that out.
+type hubs struct {
+	degree []int32
+	limit  int32   // the highest degree of an ordinary unknown
+	list   []int32 // by increasing degree
+}
 
-// fillReducingOrder returns the unknowns in the order to eliminate them.
-// Hubs, the unknowns with very many neighbours, go last: any good order puts
-// them there, and minimum degree would take quadratic time to find that out.
-func fillReducingOrder(g *graph) []int32 {
-	limit := g.hubDegree()
-	order := make([]int32, 0, g.n)
-	if g.isNarrow(limit) {
-		for v := range g.n {
-			if g.degree(v) <= limit {
-				order = append(order, v)
-			}
-		}
-	} else {
-		order = appendMinimumDegree(order, g, limit)
+func findHubs(p *Pattern) hubs {
+	// As the limit grows with √N, the hubs' block of L is not much larger than
+	// the matrix even if it fills.
+	root, mean := math.Sqrt(float64(p.N)), 2*float64(len(p.Row))/float64(p.N)
+	h := hubs{degree: make([]int32, p.N), limit: int32(min(10*root, max(10*mean, root/4, 20)))}
+	for _, i := range p.Row {
+		h.degree[i]++
 	}
-	ordinary := len(order)
-	for v := range g.n {
-		if g.degree(v) > limit {
+	for j := range int32(p.N) {
+		if h.degree[j] += p.Start[j+1] - p.Start[j]; h.has(j) {
+			h.list = append(h.list, j)
+		}
+	}
+	slices.SortStableFunc(h.list, func(u, v int32) int { return cmp.Compare(h.degree[u], h.degree[v]) })
+	return h
+}
+
+func (h *hubs) has(v int32) bool { return h.degree[v] > h.limit }
+
+// movedLast returns the natural order with the hubs at the end.
+func (h *hubs) movedLast() []int32 {
+	order := make([]int32, 0, len(h.degree))
+	for v := range int32(len(h.degree)) {
+		if !h.has(v) {
 			order = append(order, v)
 		}
 	}
-	slices.SortStableFunc(order[ordinary:], func(u, v int32) int { return cmp.Compare(g.degree(u), g.degree(v)) })
-	return order
+	return append(order, h.list...)
 }
 
-// hubDegree returns the degree above which an unknown is a hub. Since it grows
-// as √n, the hubs' block of L is not much larger than the matrix even if it fills.
-func (g *graph) hubDegree() int32 {
-	root, mean := math.Sqrt(float64(g.n)), float64(len(g.adjacent))/float64(g.n)
-	return int32(min(10*root, max(10*mean, root/4)))
-}
-
-// isNarrow reports whether, hubs aside, the natural order is so good that a
-// search for a better one would not repay its cost. A row of L can fill only
-// from its first entry to the diagonal, so the sum of those spans bounds L.
-func (g *graph) isNarrow(hubDegree int32) bool {
-	const cheapEntries = 200
-	spans := 0
-	for v := range g.n {
-		if g.degree(v) > hubDegree {
+// envelope bounds the entries of L in the natural order, hubs left out: a row
+// can fill only from its first entry to the diagonal.
+func envelope(p *Pattern, h *hubs) (entries int) {
+	started := make([]bool, p.N)
+	for j := range int32(p.N) {
+		if h.has(j) {
 			continue
 		}
-		for _, u := range g.neighbours(v) {
-			if g.degree(u) <= hubDegree {
-				spans += int(max(v-u, 0))
-				break
+		for _, i := range p.column(int(j)) {
+			if !started[i] && !h.has(i) {
+				started[i] = true
+				entries += int(i - j)
 			}
 		}
 	}
-	entries := len(g.adjacent) / 2
-	return spans <= 2*entries+int(g.n)+cheapEntries
+	return entries
 }
 
 // unlessNatural returns nil in place of the order 0, 1, 2, …
@@ -121,8 +122,11 @@ func unlessNatural(order []int32) []int32 {
 	return order
 }
 
-// inverse returns each unknown's position in the order.
+// inverse returns each unknown's position in the order, or nil for nil.
 func inverse(order []int32) []int32 {
+	if order == nil {
+		return nil
+	}
 	rank := make([]int32, len(order))
 	for k, v := range order {
 		rank[v] = int32(k)

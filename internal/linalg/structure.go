@@ -32,7 +32,7 @@ func permute(p *Pattern, order []int32) reordered {
 	return reordered{&Pattern{p.N, columns.starts(), row}, rank, source}
 }
 
-// fill returns the pattern of L, which has the given number of entries.
+// fill returns the pattern of L, which has at most the given number of entries.
 func (a reordered) fill(entries int) *Pattern {
 	start, row := a.rowsBelow(a.N, entries-a.N, func(j int32) int32 { return j })
 	return &Pattern{a.N, start, row}
