@@ -66,3 +66,15 @@ func BenchmarkLDL(b *testing.B) {
 		})
 	}
 }
+
+func BenchmarkLowRank(b *testing.B) {
+	rng := newRand()
+	a, _ := dominant(rng, banded(200_000, 1), 0)
+	addLowRank(rng, a, 2)
+	f, rhs, x := Analyze(a.Pattern), randomVector(rng, a.N), make([]float64, a.N)
+	for b.Loop() {
+		f.Factor(a, nil, a.N)
+		copy(x, rhs)
+		f.Solve(x)
+	}
+}

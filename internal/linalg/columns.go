@@ -71,6 +71,13 @@ func (c *columns) factor(val, shift []float64, maxNegative int) (negative int, o
 			d[i] -= multiplier * entry
 			// Column i has all the rows that follow, usually side by side.
 			at := int(start[i])
+			if rest := l[k+1 : end]; len(rest) > 2 && row[at+len(rest)-1] == row[end-1] {
+				target := l[at:][:len(rest)]
+				for q, entry := range rest {
+					target[q] -= multiplier * entry
+				}
+				continue
+			}
 			for q := k + 1; q < end; q++ {
 				if row[at] != row[q] {
 					at += seek(row[at:start[i+1]], row[q])

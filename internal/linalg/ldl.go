@@ -110,13 +110,15 @@ func (f *LDL) Factor(a *Sym, shift []float64, maxNegative int) (negative int, ok
 		f.prepare()
 	}
 	maxNegative = min(maxNegative, a.N)
-	if f.hasLowRank = len(a.U) > 0; !f.hasLowRank {
+	f.hasLowRank = false
+	if len(a.U) == 0 {
 		return f.method.factor(a.Val, shift, maxNegative)
 	}
 	if f.lowRank == nil {
 		f.lowRank = newWoodbury(f)
 	}
-	return f.lowRank.factor(a, shift, maxNegative)
+	negative, f.hasLowRank = f.lowRank.factor(a, shift, maxNegative)
+	return negative, f.hasLowRank
 }
 
 // prepare chooses the method and allocates its storage.
@@ -148,6 +150,8 @@ func (f *LDL) prepare() {
 }
 
 // Solve overwrites x with (a + diag(shift))⁻¹ x. The last Factor must have succeeded.
+// Without pivoting, a KKT matrix with diagonal −δ can lose digits in proportion
+// to 1/δ; a caller that needs them should refine the solution with MulVec.
 func (f *LDL) Solve(x []float64) {
 	if f.hasLowRank {
 		f.lowRank.solve(x[:f.pattern.N])

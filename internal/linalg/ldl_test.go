@@ -231,7 +231,8 @@ func TestNoAllocation(t *testing.T) {
 	for _, p := range []*Pattern{DensePattern(3), banded(100, 1), control(50, 1).Pattern, grid(40), DensePattern(400)} {
 		a, _ := dominant(newRand(), p, 0)
 		f, x := Analyze(p), make([]float64, p.N)
-		if allocs := testing.AllocsPerRun(3, func() { f.Factor(a, nil, 0); f.Solve(x) }); allocs > 0 {
+		f.Factor(a, nil, 0) // here, so that it plans for all the threads
+		if allocs := testing.AllocsPerRun(10, func() { f.Factor(a, nil, 0); f.Solve(x) }); allocs > 0 {
 			t.Errorf("N = %d: %v allocations", p.N, allocs)
 		}
 	}
