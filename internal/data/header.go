@@ -78,24 +78,22 @@ func (s *sample) isHeader(r *record) bool {
 	} else if !s.fits(r) {
 		return false
 	}
-	lead, named := 0, false
+	if len(s.rows) == 0 {
+		return r.hasName()
+	}
+	names, numbers, others := 0, 0, 0
 	for i, f := range r.fields[:min(len(r.fields), s.width)] {
-		named = named || !r.isNumber[i] && isName(string(f.text))
-		switch {
-		case len(s.rows) == 0:
-			lead++
+		switch text := string(f.text); {
 		case !s.numeric[i+offset]:
-		case !r.isNumber[i]:
-			if text := string(f.text); !isMissing(text) && !isInfinity(text) && !isSpreadsheetError(text) {
-				lead++
-			}
-		case f.quoted && !s.rows[len(s.rows)-1].fields[i+offset].quoted:
-			lead, named = lead+1, true
-		default:
-			lead--
+		case isName(text), r.isNumber[i] && f.quoted && !s.rows[len(s.rows)-1].fields[i+offset].quoted:
+			names++
+		case r.isNumber[i]:
+			numbers++
+		case !isMissing(text) && !isInfinity(text) && !isSpreadsheetError(text):
+			others++ // such as 2h or 10%
 		}
 	}
-	return named && lead > 0
+	return names > numbers || numbers == 0 && others > 0 && r.hasName()
 }
 
 // fits reports whether r is as wide as a typical row, give or take trailing separators.

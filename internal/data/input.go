@@ -15,13 +15,14 @@ import (
 const (
 	minRead    = 4 << 10
 	systemRead = 64 << 10
+	slack      = 16 // the parsers load up to this many bytes at once, even at the end of the text
 )
 
 // An input turns bytes into text whose every line, the last included, ends in \n.
 type input struct {
 	name string
 	size int64  // of a regular file; 0 for a pipe
-	text []byte // read but not yet consumed; its capacity is at least wordBytes greater
+	text []byte // read but not yet consumed; its capacity is at least slack greater
 	line int    // the number of the first line of text
 	done bool   // nothing follows text
 
@@ -46,10 +47,10 @@ func newInput(r io.Reader, name string) *input {
 // fill appends to text what one read returns, so it never waits for more than a pipe has.
 func (in *input) fill() error {
 	old := len(in.text)
-	if cap(in.text)-old < minRead+wordBytes {
-		in.text = append(make([]byte, 0, 2*old+minRead+2*wordBytes), in.text...)
+	if cap(in.text)-old < minRead+slack {
+		in.text = append(make([]byte, 0, 2*old+minRead+2*slack), in.text...)
 	}
-	n, err := in.r.Read(in.text[old : cap(in.text)-wordBytes-1])
+	n, err := in.r.Read(in.text[old : cap(in.text)-slack-1])
 	in.text = in.text[:old+in.unifyLineEnds(in.text[old:old+n])]
 	if nul := bytes.IndexByte(in.text[old:], 0); nul >= 0 {
 		return in.binaryError(old + nul)

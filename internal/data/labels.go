@@ -1,6 +1,10 @@
 package data
 
-import "math"
+import (
+	"bytes"
+	"hash/maphash"
+	"math"
+)
 
 // Labels is a column of text.
 type Labels struct {
@@ -18,34 +22,69 @@ func (l *Labels) dropUnused() {
 	l.Names = names
 }
 
-// A dictionary numbers names in order of first appearance.
+// A dictionary numbers names in order of first appearance. It is a hash table with linear
+// probing, because with a million names a Go map takes several times the time and memory.
 type dictionary struct {
-	names []string
-	codes map[string]int
-	last  int // rows of one group usually come together
+	seed  maphash.Seed
+	slots []uint64 // 32 bits of a name's hash, then its code plus one; or 0
+	text  []byte   // the names, end to end
+	ends  []int    // by code
+	last  int      // rows of one group usually come together
 }
 
-func (d *dictionary) code(name string) int {
-	code, ok := d.codes[name]
-	if !ok {
-		if d.codes == nil {
-			d.codes = map[string]int{}
-		}
-		code = len(d.names)
-		d.names, d.codes[name] = append(d.names, name), code
+func (d *dictionary) name(code int) []byte {
+	if code == 0 {
+		return d.text[:d.ends[0]]
 	}
-	return code
+	return d.text[d.ends[code-1]:d.ends[code]]
 }
 
-// codeOfBytes is code, without allocating for a name that is known.
-func (d *dictionary) codeOfBytes(name []byte) int {
-	if len(d.names) == 0 || d.names[d.last] != string(name) {
-		var known bool
-		if d.last, known = d.codes[string(name)]; !known {
-			d.last = d.code(string(name))
+func (d *dictionary) names() []string {
+	names, text, start := make([]string, len(d.ends)), string(d.text), 0
+	for code, end := range d.ends {
+		names[code], start = text[start:end], end
+	}
+	return names
+}
+
+func (d *dictionary) code(name []byte) int {
+	if len(d.ends) > 0 && bytes.Equal(d.name(d.last), name) {
+		return d.last
+	}
+	if 2*len(d.ends) >= len(d.slots) {
+		d.grow()
+	}
+	hash, mask := maphash.Bytes(d.seed, name)>>32, uint64(len(d.slots)-1)
+	i := hash & mask
+	for ; d.slots[i] != 0; i = (i + 1) & mask {
+		if d.last = int(uint32(d.slots[i])) - 1; d.slots[i]>>32 == hash && bytes.Equal(d.name(d.last), name) {
+			return d.last
 		}
 	}
+	d.last = len(d.ends)
+	d.text = append(d.text, name...)
+	d.ends = append(d.ends, len(d.text))
+	d.slots[i] = hash<<32 | uint64(len(d.ends))
 	return d.last
+}
+
+func (d *dictionary) grow() {
+	old := d.slots
+	if old == nil {
+		d.seed = maphash.MakeSeed()
+	}
+	d.slots = make([]uint64, max(16, 2*len(old)))
+	mask := uint64(len(d.slots) - 1)
+	for _, slot := range old {
+		if slot == 0 {
+			continue
+		}
+		i := slot >> 32 & mask
+		for d.slots[i] != 0 {
+			i = (i + 1) & mask
+		}
+		d.slots[i] = slot
+	}
 }
 
 // A recoder replaces codes, asking for each new one when the old one first appears.

@@ -98,7 +98,7 @@ func (l *loader) next(p *parser) (*chunk, []byte) {
 	c := &chunk{index: len(l.chunks), parser: p, lines: lineBlock{first: in.line}}
 	l.chunks = append(l.chunks, c)
 	if c.index > 0 {
-		in.text = append(slices.Grow(p.buffer[:0], len(in.text)+wordBytes), in.text...)
+		in.text = append(slices.Grow(p.buffer[:0], len(in.text)+slack), in.text...)
 	}
 	text, err := l.readRows()
 	if err != nil {
@@ -218,14 +218,14 @@ func (l *loader) mergeLabels(codes []float64, output int) *Labels {
 	recoders := map[*parser]*recoder{}
 	rest := codes
 	for _, c := range l.chunks {
-		names := c.parser.columns[l.outputs[output].column].labels.names
+		own := &c.parser.columns[l.outputs[output].column].labels
 		if recoders[c.parser] == nil {
-			recoders[c.parser] = newRecoder(len(names), func(old int) int { return all.code(names[old]) })
+			recoders[c.parser] = newRecoder(len(own.ends), func(old int) int { return all.code(own.name(old)) })
 		}
 		recoders[c.parser].recode(rest[:c.rows])
 		rest = rest[c.rows:]
 	}
-	return &Labels{Codes: codes, Names: all.names}
+	return &Labels{Codes: codes, Names: all.names()}
 }
 
 // makeColumns makes n columns in one allocation.

@@ -149,7 +149,7 @@ func parseNumber(cell []byte) (v float64, mark byte, ok bool) {
 		case isDigit(c), c == '-', c == 'e', c == 'E', c == '+' && i > 0:
 			plain = append(plain, c)
 		case c == '+' && len(cell) > 1 && (isDigit(cell[1]) || cell[1] == '.'):
-		case c == '.', c == ',' && i+1 < len(cell) && isDigit(cell[i+1]):
+		case c == '.', c == ',':
 			plain, mark = append(plain, '.'), c
 		case (c == 'D' || c == 'd') && mark != 0: // Fortran; without a mark, 1D3 is more likely a label
 			plain = append(plain, 'e')

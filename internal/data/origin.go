@@ -21,9 +21,13 @@ type lineBlock struct {
 	bits  []uint64
 }
 
-func (b *lineBlock) add(line int) {
-	i := uint(line - b.first)
-	b.bits[i/64] |= 1 << (i % 64)
+// add adds n consecutive lines.
+func (b *lineBlock) add(line, n int) {
+	for i := line - b.first; n > 0; {
+		inWord := min(n, 64-i%64)
+		b.bits[i/64] |= (1<<inWord - 1) << (i % 64)
+		i, n = i+inWord, n-inWord
+	}
 }
 
 func (b *lineBlock) remove(line int) {

@@ -3,16 +3,18 @@ package data
 import (
 	"bytes"
 	"math"
+	"slices"
 )
 
 // A parser turns chunks of text into values. Each goroutine has its own.
 type parser struct {
 	*layout
-	file    string
-	outputs []output
-	columns []column
-	buffer  []byte
-	fields  []field
+	file     string
+	outputs  []output
+	columns  []column
+	buffer   []byte
+	fields   []field
+	tryPlain bool // plainRows can do all that these columns need
 
 	chunk *chunk
 	line  int
@@ -32,6 +34,9 @@ func newParser(l *loader) *parser {
 		p.columns[i].end = byte(p.sep)
 	}
 	p.columns[len(p.columns)-1].end = '\n'
+	// A row with a number in it is not empty; and blanks around an unwanted cell need more care.
+	p.tryPlain = hasPlainRows() && len(p.outputs) > 0 && (p.sep != blanks || len(p.outputs) == len(p.columns)) &&
+		!slices.ContainsFunc(p.outputs, func(out output) bool { return out.isLabel })
 	return p
 }
 
@@ -48,27 +53,28 @@ func (p *parser) parse(c *chunk, text []byte) *Error {
 	var lastRow []byte
 	lastLine := 0
 	for len(text) > 0 {
-		startsWithNumber := isDigit(text[0]) || text[0] == '-' && isDigit(text[1])
-		if !startsWithNumber && p.skips(text) {
-			text = text[lineEnd(text, 0):]
-			p.line++
-			continue
-		}
-		end, lines := 0, 1
-		if startsWithNumber || !p.sep.startsWithHash(text, 0) {
-			end = p.regularRow(text)
-		}
-		if end == 0 {
-			row := p.sep.rowOrLine(text)
-			if err := p.anyRow(row); err != nil {
-				return err.at(p.file, p.line)
+		if p.tryPlain {
+			if rows, end := plainRows(text, p.columns, c.rows, p.sep, p.mark); rows > 0 {
+				c.lines.add(p.line, rows)
+				c.rows += rows
+				p.line += rows
+				lastRow, lastLine = text[len(wholeLines(text[:end-1])):end], p.line-1
+				if text = text[end:]; len(text) == 0 {
+					break
+				}
 			}
-			end, lines = len(row), countLines(row)
 		}
-		c.lines.add(p.line)
-		c.rows++
-		lastRow, lastLine, text = text[:end], p.line, text[end:]
+		end, lines, isRow, err := p.nextRow(text)
+		if err != nil {
+			return err.at(p.file, p.line)
+		}
+		if isRow {
+			c.lines.add(p.line, 1)
+			c.rows++
+			lastRow, lastLine = text[:end], p.line
+		}
 		p.line += lines
+		text = text[end:]
 	}
 	if lastRow != nil && p.isLabelledAsSummary(lastRow) {
 		c.footer = lastLine
@@ -76,8 +82,24 @@ func (p *parser) parse(c *chunk, text []byte) *Error {
 	return nil
 }
 
-// regularRow is the fast path. It stores the row at the start of text and returns its length,
-// or returns 0 unless the row is one line with the right number of cells.
+// nextRow stores the row, or passes the comment or empty row, at the start of text.
+// It returns the length in bytes and in lines.
+func (p *parser) nextRow(text []byte) (end, lines int, isRow bool, err *Error) {
+	startsWithNumber := isDigit(text[0]) || text[0] == '-' && isDigit(text[1])
+	if !startsWithNumber && p.skips(text) {
+		return lineEnd(text, 0), 1, false, nil
+	}
+	if startsWithNumber || !p.sep.startsWithHash(text, 0) {
+		if end = p.regularRow(text); end > 0 {
+			return end, 1, true, nil
+		}
+	}
+	row := p.sep.rowOrLine(text)
+	return len(row), countLines(row), true, p.anyRow(row)
+}
+
+// regularRow stores the row at the start of text in one pass, and returns its length.
+// It returns 0 unless the row is one line with the right number of cells.
 func (p *parser) regularRow(text []byte) int {
 	i, row := 0, p.chunk.rows
 	for k := range p.columns {
@@ -86,8 +108,13 @@ func (p *parser) regularRow(text []byte) int {
 			i++
 		}
 		if c.numbers != nil && c.codes == nil {
-			if v, end, ok := scanNumber(text, i, p.mark); ok && text[end] == c.end {
-				c.numbers[row], i = v, end+1
+			quotes := 0
+			if text[i] == '"' {
+				quotes = 1
+			}
+			v, end, ok := scanNumber(text, i+quotes, p.mark)
+			if ok && (quotes == 0 || text[end] == '"') && text[end+quotes] == c.end {
+				c.numbers[row], i = v, end+quotes+1
 				continue
 			}
 		}
@@ -133,7 +160,7 @@ func (p *parser) store(k int, cell []byte) {
 	if c.codes != nil {
 		c.codes[row] = math.NaN()
 		if len(cell) > 0 {
-			c.codes[row] = float64(c.labels.codeOfBytes(cell))
+			c.codes[row] = float64(c.labels.code(cell))
 		}
 	}
 	if c.numbers == nil {

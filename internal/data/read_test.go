@@ -173,7 +173,7 @@ func TestRefusals(t *testing.T) {
 		{"1\n2,3\n4,5\n", "$1", "f: line 1: the row has 1 cell, but the others have 2" + note},
 		{"1;2\n2,3\n4,5\n", "$1", "f: line 1: the row has 1 cell, but the others have 2" + note},
 		{"1,2x\n2,3\n4,5\n", "$2", `f: line 1, column "$2": "2x" is not a number`},
-		{"a,oops\nb,1\nc,2\n", "$2", `no $2 in ["a" "oops"]`},
+		{"a,1x,2x,3\nb,1,2,3\n", "$2", `f: line 1, column "$2": "1x" is not a number`},
 		{"oops,1\n2,3\n4,5\n", "$2", `f: line 1, column "$1": "oops" is not a number, and the line has too many numbers for a header; if it is the header, put its names in quotes`},
 
 		{"x,y\n1,2\n3,4,5\n6,7\n", "x", "f: line 3: the row has 3 cells, but the header on line 1 has 2" + comma},
@@ -217,6 +217,7 @@ func TestLimits(t *testing.T) {
 	}{
 		{endless("\x00"), "f: line 1: a zero byte: this is a binary file, not text; save the table as CSV in UTF-8"},
 		{endless("1"), "f: line 1: the line is longer than the limit of 8 MB"},
+		{endless("# note\n"), "f: there is no complete row in the first 8 MB"},
 		{after(rows, "1"), "f: line 202: the line is longer than the limit of 8 MB"},
 		{after(rows+`"`, "1,2\n"), "f: line 202: a quote is never closed"},
 		{strings.NewReader(strings.Repeat("1,", MaxColumns) + "1\n"), "f: line 1: the row has more than the limit of 100000 columns"},

@@ -2,6 +2,7 @@ package data
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 )
 
@@ -13,10 +14,9 @@ const (
 )
 
 // readTop reads the lines from which the layout is settled, and leaves them unconsumed.
-// They do not depend on how a pipe delivers them.
 func readTop(in *input) ([]byte, error) {
 	end, searched, rows := 0, 0, 0
-	for rows < sampleRows && (rows < minSampleRows || end < sampleBytes) && end <= MaxLineBytes {
+	for rows < sampleRows && (rows < minSampleRows || end < sampleBytes) {
 		n := bytes.IndexByte(in.text[searched:], '\n')
 		if n >= 0 {
 			line := bytes.TrimLeft(in.text[end:searched+n], " \t,;|")
@@ -27,8 +27,14 @@ func readTop(in *input) ([]byte, error) {
 			searched = end
 			continue
 		}
-		if searched = len(in.text); in.done || end > 0 && searched > MaxLineBytes {
+		if searched = len(in.text); in.done {
 			break
+		}
+		if end > 0 && searched > MaxLineBytes {
+			if rows > 0 {
+				break
+			}
+			return nil, &Error{File: in.name, Msg: fmt.Sprintf("there is no complete row in the first %d MB", MaxLineBytes>>20)}
 		}
 		if err := in.extend(); err != nil {
 			return nil, err
@@ -65,6 +71,10 @@ func newRecord(sep separator, row []byte, line, end int) record {
 }
 
 func (r *record) startsWithName() bool { return isName(string(r.fields[0].text)) }
+
+func (r *record) hasName() bool {
+	return slices.ContainsFunc(r.fields, func(f field) bool { return isName(string(f.text)) })
+}
 
 // A sample is the top of a file as one separator splits it.
 type sample struct {
