@@ -1,0 +1,227 @@
+package eval
+
+import (
+	"optimize/internal/graph"
+	"optimize/internal/linalg"
+)
+
+// maxEntries is the most second derivatives that are stored: under a gigabyte.
+const maxEntries = 60_000_000
+
+// A hessian holds the second derivatives of the terms with respect to their inputs.
+// If some inputs are entries of stages, those come before the unknowns, and a
+// composer carries the matrix over to the unknowns alone.
+type hessian struct {
+	local    *linalg.Sym // nil if it would not fit
+	composer *composer
+}
+
+// Hessian returns the objective's second derivatives at x, or nil if they would
+// not fit. The matrix is reused by the next call.
+func (m *Model) Hessian(x []float64) *linalg.Sym { return m.LagrangianHessian(x, 1, nil) }
+
+// LagrangianHessian is Hessian for weight·f + Σ y·c. Its pattern does not depend on its arguments.
+func (m *Model) LagrangianHessian(x []float64, weight float64, y []float64) *linalg.Sym {
+	p := m.seed(weight, y)
+	m.prepare(x, p)
+	return m.assemble(p, Exact)
+}
+
+// HessianCost estimates the cost of a Hessian in gradients, without finding its pattern.
+func (m *Model) HessianCost() float64 {
+	gradient, hessian := float64(m.n), 0.0
+	for _, s := range m.objective.steps {
+		for _, k := range s.kernels {
+			gradient += m.job(k, gradientJob).work()
+			hessian += m.job(k, hessianJob).work()
+		}
+	}
+	return hessian / gradient
+}
+
+// work estimates a job's operations.
+func (j *job) work() float64 {
+	perTerm := len(j.vectorCode) + 2*j.spread
+	for _, o := range j.outers {
+		perTerm += len(o.inputs) * len(o.inputs) / 8
+	}
+	return float64(j.kernel.terms*perTerm + 8*len(j.kernel.blocks)*len(j.scalarCode))
+}
+
+// assemble needs the plan seeded and prepared.
+func (m *Model) assemble(p *plan, mode Mode) *linalg.Sym {
+	if m.hessians[mode] == nil {
+		m.hessians[mode] = m.newHessian(hessianJob.by(mode))
+	}
+	h := m.hessians[mode]
+	if h.local == nil {
+		return nil
+	}
+	clear(h.local.Val)
+	m.memory[hessianSpace] = h.local.Val
+	for _, s := range p.steps {
+		if len(s.children) > 0 {
+			m.runStage(s.stage, adjointJob)
+		}
+		m.runStage(s.stage, hessianJob.by(mode))
+	}
+	if h.composer != nil {
+		return h.composer.compose(m, h.local)
+	}
+	return h.local
+}
+
+// A placement is where one output of a job goes in a matrix: a row and a column for each lane.
+type placement struct {
+	kernel               *kernel
+	sink                 *sink
+	rows, cols           refs
+	rowOffset, colOffset int32
+	lanes                int  // for one ref that serves all blocks; 0 for each block's own
+	diagonal, symmetric  bool // the two inputs are one; they are two, and may yet meet
+}
+
+// visit calls f with the rows and columns of each block.
+func (p *placement) visit(f func(block int, rows, cols []int32)) {
+	var rowBuffer, colBuffer [blockSize]int32
+	rows, cols := rowBuffer[:], colBuffer[:]
+	if p.lanes > blockSize {
+		rows, cols = make([]int32, p.lanes), make([]int32, p.lanes)
+	}
+	for block := range max(len(p.rows), len(p.cols)) {
+		n := p.lanes
+		if n == 0 {
+			n = p.kernel.blocks[block].n
+		}
+		f(block, p.rows.of(block).positions(rows, n, p.rowOffset), p.cols.of(block).positions(cols, n, p.colOffset))
+	}
+}
+
+func (p *placement) size() int {
+	if p.lanes == 0 {
+		return p.kernel.terms
+	}
+	return p.lanes * max(len(p.rows), len(p.cols))
+}
+
+// place finds the pattern that the placements make, and points their sinks into it.
+func place(n int, placements []placement) *linalg.Sym {
+	size := 0
+	for i := range placements {
+		if !placements[i].diagonal {
+			size += placements[i].size()
+		}
+	}
+	if min(size, n*(n-1)/2) > maxEntries {
+		return nil
+	}
+	pattern := linalg.NewPattern(n, func(add func(rows, cols []int32)) {
+		for i := range placements {
+			if p := &placements[i]; !p.diagonal {
+				p.visit(func(_ int, rows, cols []int32) { add(rows, cols) })
+			}
+		}
+	})
+	for i := range placements {
+		placements[i].connect(pattern)
+	}
+	return linalg.NewSym(pattern)
+}
+
+func (p *placement) connect(pattern *linalg.Pattern) {
+	if p.diagonal && p.rowOffset == 0 {
+		p.sink.refs = p.rows
+		return
+	}
+	p.sink.refs = make(refs, max(len(p.rows), len(p.cols)))
+	p.visit(func(block int, rows, cols []int32) {
+		for lane, row := range rows {
+			if row == cols[lane] && p.symmetric {
+				if p.sink.twice == nil {
+					p.sink.twice = map[int][]int32{}
+				}
+				p.sink.twice[block] = append(p.sink.twice[block], int32(lane))
+			}
+			rows[lane] = int32(pattern.Find(int(row), int(cols[lane])))
+		}
+		p.sink.refs[block] = refTo(rows)
+	})
+}
+
+// offsetOf returns where an input's array begins in a matrix whose unknowns begin at unknownsAt.
+func offsetOf(input *graph.Node, unknownsAt int) int32 {
+	if input.Op == graph.Unknown {
+		return int32(unknownsAt)
+	}
+	return 0
+}
+
+func (m *Model) newHessian(kind jobKind) *hessian {
+	var jobs []*job
+	var curved []*stage // those whose entries the terms have second derivatives in
+	note := func(k *kernel, inputs []*graph.Node) {
+		for _, input := range inputs {
+			if input.Op != graph.Unknown {
+				curved = append(curved, k.stages[k.slot[input]])
+			}
+		}
+	}
+	for _, s := range m.all.steps {
+		for _, k := range s.kernels {
+			j := m.job(k, kind)
+			jobs = append(jobs, j)
+			for i := range j.outputs {
+				note(k, j.outputs[i].of[:])
+			}
+			for _, o := range j.outers {
+				note(k, o.inputs)
+			}
+		}
+	}
+	unknownsAt := 0
+	if len(curved) > 0 {
+		unknownsAt = m.entries
+	}
+	var placements []placement
+	for _, j := range jobs {
+		placements = j.appendPlacements(placements, unknownsAt)
+	}
+	h := &hessian{local: place(unknownsAt+m.n, placements)}
+	if h.local != nil && len(curved) > 0 {
+		if h.composer = m.newComposer(h.local.Pattern, curved); h.composer == nil {
+			h.local = nil
+		}
+	}
+	return h
+}
+
+func (j *job) appendPlacements(placements []placement, unknownsAt int) []placement {
+	k := j.kernel
+	for i, out := range j.outputs {
+		row, col := out.of[0], out.of[1]
+		p := placement{
+			kernel: k, sink: &j.sinks[i], diagonal: row == col, symmetric: row != col,
+			rows: k.sources[k.slot[row]], rowOffset: offsetOf(row, unknownsAt),
+			cols: k.sources[k.slot[col]], colOffset: offsetOf(col, unknownsAt),
+		}
+		if out.form == total {
+			p.lanes = 1
+		}
+		placements = append(placements, p)
+	}
+	j.gramSinks = make([]sink, len(j.outers))
+	for i, o := range j.outers {
+		at := make([]int32, len(o.inputs))
+		for a, input := range o.inputs {
+			at[a] = k.sources[k.slot[input]][0].base + offsetOf(input, unknownsAt)
+		}
+		var rows, cols []int32
+		for a := range at {
+			for b := range a + 1 {
+				rows, cols = append(rows, at[a]), append(cols, at[b])
+			}
+		}
+		placements = append(placements, placement{sink: &j.gramSinks[i], rows: refs{{at: rows}}, cols: refs{{at: cols}}, lanes: len(rows)})
+	}
+	return placements
+}
