@@ -1,0 +1,231 @@
+package solver
+
+import (
+	"math"
+	"slices"
+
+	"optimize/internal/vec"
+)
+
+const (
+	interiorIterations = 600 // in one round
+	interiorRounds     = 4   // each measures the units afresh
+)
+
+var (
+	infeasible = Verdict{Infeasible, "the constraints cannot all be met anywhere near here", "relax or remove one of them, or start elsewhere"}
+	tooLarge   = Verdict{Stalled, "the constraints' equations are too large to factor", "use fewer unknowns, or constraints that each involve fewer"}
+)
+
+// constrained minimizes a smooth problem with constraints.
+func (d *Driver) constrained(problem *Problem, start []float64, rough bool) Result {
+	f := newEvaluator(d, problem, start)
+	result := Result{Point: Point{X: slices.Clone(start), Grad: make([]float64, len(start)), F: math.NaN()}}
+	result.Verdict = Verdict{Stalled, "f or a constraint is not finite inside the bounds here", "try another start"}
+	for range interiorRounds {
+		ip := newInterior(f, result.X, nil, nil)
+		if ip == nil {
+			break
+		}
+		if !ip.prepare() {
+			result.Verdict = tooLarge
+			break
+		}
+		solution, verdict := ip.solve(true)
+		if solution != nil {
+			result = solution.judge(rough)
+			d.observe(&result.Point)
+			break
+		}
+		if result = ip.result(verdict); verdict.Status != Stalled && verdict.Status != MaxIter || d.limit() != nil {
+			break
+		}
+	}
+	result.Method, result.Evaluations = "interior-point", d.evaluations
+	return result
+}
+
+// prepare analyses the step's matrix on first use, and reports whether it fits.
+func (ip *interior) prepare() bool {
+	if limits := ip.Constraints; limits.system == nil {
+		if h := ip.hessian(); h != nil {
+			limits.system = newKKT(h, ip.jacobian, ip.m)
+		}
+	}
+	return ip.Constraints.system != nil
+}
+
+// solve iterates until the active limits can be settled on, or returns why they could not.
+func (ip *interior) solve(shown bool) (*activeSet, Verdict) {
+	tryBelow := tune("try", 1e-3) // the μ from which a guess at the active limits is worth a try
+	if ip.n > 100 {
+		tryBelow = 1e-6
+	}
+	length, lastValue, failures := 0.0, math.NaN(), 0
+	for steps := 0; ; steps++ {
+		residual, multipliers := ip.residual()
+		if shown {
+			p := Point{X: ip.x(), Grad: ip.slope[:ip.n], F: ip.f, Step: length}
+			ip.driver.observe(&p)
+			if v := ip.driver.tolerated(p.GradNorm, lastValue-ip.f); v != nil && ip.mu < 1e-6 && ip.feasible(ip.x()) {
+				return nil, *v
+			}
+		}
+		if v := ip.ending(steps); v != nil {
+			return nil, *v
+		}
+		for updates := 0; updates < 3 && (residual <= 10*ip.mu || failures > 0 || ip.innerSteps > 40 && ip.violationAt(ip.w, ip.c) > 1); updates++ {
+			if ip.mu <= tryBelow && ip.violationAt(ip.w, ip.c) < 1e-2 {
+				if a := ip.guessActive(); a.settle() {
+					return a, Verdict{}
+				}
+				ip.differentiate()
+				if tryBelow = ip.mu / 2; ip.mu == leastMu {
+					return nil, *stalled(errStuck)
+				}
+			}
+			ip.update(residual, multipliers)
+			if residual, multipliers = ip.residual(); failures > 0 {
+				break
+			}
+		}
+		lastValue = ip.f
+		var err error
+		if length, err = ip.step(); err == nil && ip.reach(ip.x(), ip.d[:ip.n])*length > 10*lastBits || err == nil && ip.innerSteps < 3 {
+			failures = 0
+		} else if failures++; failures > 20 {
+			return nil, *stalled(errStuck)
+		}
+	}
+}
+
+// ending returns the verdict if the iteration must end without a solution.
+func (ip *interior) ending(steps int) *Verdict {
+	if v := ip.driver.limit(); v != nil {
+		return v
+	}
+	if growth := ip.growth(ip.x()); growth > 1e20 || ip.f < -hugeValue || ip.f < -1e30*ip.units.f {
+		if ip.f < -10*ip.units.f && -vec.Dot(ip.grad, ip.x()) > -1e-4*ip.f || growth <= 1e20 {
+			return unbounded()
+		}
+		v := ip.asymptote(largest(ip.x()))
+		return &v
+	}
+	switch {
+	case ip.delta < hopeless && ip.violationAt(ip.w, ip.c) > 1e-10:
+		return &infeasible
+	case ip.delta < hopeless:
+		return stalled(errStuck)
+	case steps >= interiorIterations && ip.driver.MaxIter == 0:
+		return outOfIterations(ip.driver.iterations)
+	}
+	return nil
+}
+
+// result describes the iterate at which the method gave up.
+func (ip *interior) result(v Verdict) Result {
+	r := Result{Point: Point{Iter: ip.driver.iterations, X: ip.x(), Grad: ip.slope[:ip.n], F: ip.f}, Verdict: v}
+	if v.Status == Stalled {
+		r.Advice = "try another start, or rescale the unknowns to be near 1"
+	}
+	if v.Status != Infeasible {
+		return r
+	}
+	// The penalty makes the multipliers of conflicting limits huge, and leaves the rest alone.
+	forces := make([]float64, ip.n+ip.m)
+	addTransposed(forces, ip.jacobian, ip.y)
+	copy(forces[ip.n:], ip.y)
+	vec.Mul(forces, forces, ip.units.w)
+	strongest := vec.MaxAbs(forces)
+	r.Conflict = make([]bool, len(forces))
+	for k, force := range forces {
+		r.Conflict[k] = math.Abs(force) > 1e-4*strongest && (k >= ip.n || ip.fixed[k] || ip.zLower[k]+ip.zUpper[k] > 0.1*math.Abs(force)/ip.units.w[k])
+	}
+	return r
+}
+
+// judge returns the result at a settled point. One that is not regular is probed,
+// and left for a lower one if there is any nearby.
+func (a *activeSet) judge(rough bool) Result {
+	verdict := Verdict{Status: Converged, Reason: "the constraints hold, the Newton step along them is negligible and the curvature is positive"}
+	j := &judge{Evaluator: a.Evaluator}
+	for escapes := 0; !a.regular && !rough; escapes++ {
+		var lower *activeSet
+		found := a.newProbe(j, &lower).conclude()
+		if limit := a.driver.limit(); limit != nil && found.kind != settled {
+			return a.result(*limit)
+		}
+		if found.kind == settled && found.Status == Converged {
+			verdict.Reason = "the constraints hold, and no point tried nearby that meets them is better"
+			break
+		}
+		if found.kind == settled || escapes == maxEscapes {
+			return a.result(found.Verdict)
+		}
+		if lower == nil || &lower.w[0] != &j.lower[0] {
+			if lower = a.resolve(j.lower, nil); lower == nil {
+				return a.result(found.Verdict)
+			}
+		}
+		a = lower
+	}
+	r := a.result(verdict)
+	r.Isolated = !j.valley
+	return r
+}
+
+// resolve solves the problem again from x: warm with the given units, or cold with none.
+func (a *activeSet) resolve(x []float64, known *units) *activeSet {
+	ip := newInterior(a.Evaluator, x, known, a.y)
+	if ip == nil {
+		return nil
+	}
+	if known != nil && a.noMultiplier {
+		clear(ip.y)
+		clear(ip.lambda)
+	}
+	solution, _ := ip.solve(false)
+	return solution
+}
+
+// newProbe returns a probe that keeps to the constraints, and leaves each solution that it finds in last.
+func (a *activeSet) newProbe(j *judge, last **activeSet) *probe {
+	e := j.newProbe(&Point{X: a.x(), Grad: a.grad, F: a.f}, a.diagonal)
+	active := 0
+	for k, s := range a.sides {
+		if s != free {
+			active++
+		}
+		if k < a.n && isFinite(a.pressure[k]) { // what the last, negligible step could have changed
+			e.margin += 1e-13 * a.pressure[k] * a.size(a.w, k)
+			e.margin += 1e-20 * math.Abs(a.diagonal[k]) * a.size(a.w, k) * a.size(a.w, k)
+		}
+	}
+	e.pinned = active >= a.n
+	e.resolve = func(kicked []float64) *Point {
+		if *last = a.resolve(kicked, a.units); *last == nil {
+			return nil
+		}
+		return &Point{X: (*last).x(), F: (*last).f}
+	}
+	return e
+}
+
+// result reports each multiplier as the rate at which the minimum changes with its limit.
+func (a *activeSet) result(v Verdict) Result {
+	r := Result{Point: Point{X: a.x(), Grad: slices.Clone(a.slope[:a.n]), F: a.f, Step: 1}, Verdict: v}
+	r.Multipliers, r.Active = make([]float64, a.n+a.m), make([]bool, a.n+a.m)
+	for k, s := range a.sides {
+		switch r.Active[k] = s != free; {
+		case s == free:
+		case k < a.n:
+			r.Multipliers[k], r.Grad[k] = a.slope[k], 0
+		default:
+			r.Multipliers[k] = 0 - a.y[k-a.n]
+		}
+		if s != free && a.noMultiplier {
+			r.Multipliers[k] = math.NaN()
+		}
+	}
+	return r
+}

@@ -1,0 +1,77 @@
+package solver
+
+import (
+	"math"
+	"slices"
+
+	"optimize/internal/vec"
+)
+
+// An Evaluator is a method's view of the problem: it evaluates, counts, and
+// knows the scale of each unknown.
+type Evaluator struct {
+	*Problem
+	driver    *Driver
+	objective Objective // Exact or Differences
+	span
+	curvature curvature
+	trial     Point
+	spare     Point
+}
+
+func newEvaluator(d *Driver, problem *Problem, start []float64) *Evaluator {
+	f := &Evaluator{Problem: problem, driver: d, objective: problem.Exact, span: make([]float64, len(start)), trial: newPoint(len(start))}
+	if problem.Differences != nil {
+		f.objective = problem.Differences
+	}
+	vec.Abs(f.span, start)
+	return f
+}
+
+func (f *Evaluator) isExact() bool { return f.objective == f.Exact }
+
+// Eval sets p's value and gradient.
+func (f *Evaluator) Eval(p *Point) {
+	f.driver.evaluations++
+	p.F = f.objective.Gradient(p.X, p.Grad)
+}
+
+// Value returns the objective at x.
+func (f *Evaluator) Value(x []float64) float64 {
+	f.driver.evaluations++
+	return f.Exact.Value(x)
+}
+
+// noise returns how far apart two values near x can be by rounding alone.
+func (f *Evaluator) noise(x []float64) float64 {
+	if noise := 2 * f.Exact.Noise(x); isFinite(noise) {
+		return noise
+	}
+	return 0
+}
+
+// moveBy takes the step t·d, whatever it does to f.
+func (f *Evaluator) moveBy(p *Point, d []float64, t float64) error {
+	if vec.AddScaled(f.trial.X, p.X, d, t); slices.Equal(f.trial.X, p.X) {
+		return errStuck
+	}
+	f.Eval(&f.trial)
+	p.become(&f.trial)
+	p.Step = t
+	return nil
+}
+
+// bestOf returns the step length, of those given, that makes f least along d.
+func (f *Evaluator) bestOf(steps []float64, p *Point, d []float64) float64 {
+	if len(steps) == 1 {
+		return steps[0]
+	}
+	best, least := slices.Min(steps), math.Inf(1)
+	for _, t := range steps {
+		vec.AddScaled(f.trial.X, p.X, d, t)
+		if value := f.Value(f.trial.X); value < least {
+			best, least = t, value
+		}
+	}
+	return best
+}

@@ -1,0 +1,200 @@
+package solver
+
+import (
+	"math"
+	"slices"
+
+	"optimize/internal/vec"
+)
+
+// The judge's tolerances are all relative, so that no verdict depends on units.
+const (
+	negligible  = 1e-9  // a Newton step this small, relative to each unknown, ends a run
+	nearby      = 1e-5  // a step this small is a sign that it may be
+	lastBits    = 1e-15 // a step this small is lost in the unknown's own rounding
+	vanished    = 1e-18 // an unknown this far under its greatest size has reached zero
+	noiseMargin = 4     // times the bound on a rounding error
+)
+
+type findingKind int
+
+const (
+	onTheWay       findingKind = iota // not stationary yet
+	regularMinimum                    // and judge.step leads to its last digits
+	lowerNearby                       // at judge.lower
+	settled                           // stationary, with nothing lower in sight
+)
+
+type finding struct {
+	kind findingKind
+	Verdict
+	miss float64 // how many times too long the Newton step is
+}
+
+// A judge decides whether a point is a minimum.
+//
+// A regular minimum is certified: the Hessian is positive definite, the Newton
+// step is negligible, and the quadratic model holds well beyond that step.
+// Any other stationary point is probed: see probe.go.
+type judge struct {
+	*Evaluator
+	exact     Point
+	step      []float64
+	tolerance []float64
+	gradNoise []float64
+	quiet     int // how often the gradient has been found to be rounding error
+
+	lower   []float64
+	valley  bool
+	history []Point // of a small problem: an iterate for each large change; only X and F
+}
+
+var regular = finding{kind: regularMinimum, Verdict: Verdict{Status: Converged, Reason: "the Newton step is negligible and the curvature is positive"}}
+
+// examine judges p, whose gradient is exact. Unless the method is stuck, a
+// point that more steps could improve is left to it.
+func (j *judge) examine(p *Point, stuck, rough bool) finding {
+	if j.step == nil {
+		j.step, j.tolerance = make([]float64, len(p.X)), make([]float64, len(p.X))
+	}
+	if !p.finite() {
+		return finding{}
+	}
+	// The last step's factorization usually serves, and the model check says if it does.
+	if c := &j.curvature; c.source == j.Exact && c.factored == 0 && j.within(c.x, p.X, 10*nearby) {
+		if j.newtonStep(c, p, 0) && j.miss(p, nil) <= 1 && j.modelHolds(c, p) {
+			return regular
+		}
+	}
+	c := j.curvatureAt(p)
+	definite, miss := j.newtonStep(c, p, 0), math.Inf(1)
+	if definite {
+		if miss = j.miss(p, nil); miss <= 1 && j.modelHolds(c, p) {
+			return regular
+		}
+	}
+	if j.gradNoise == nil {
+		j.gradNoise = make([]float64, len(p.X))
+	}
+	j.Exact.GradientNoise(p.X, j.gradNoise)
+	if definite && miss > 1 {
+		if miss = j.miss(p, c.diagonals()); miss <= 1 && j.modelHolds(c, p) {
+			return regular
+		}
+	}
+
+	if !j.inNoise(p) && !j.atZero(p) {
+		return finding{miss: miss}
+	}
+	if j.quiet++; j.quiet < 3 && !stuck { // the noise bound is generous, and a step or two may add digits
+		return finding{miss: miss}
+	}
+	if rough {
+		return finding{kind: settled, Verdict: Verdict{Status: Converged}}
+	}
+	j.quiet = 0
+	return j.newProbe(p, c.diagonals()).conclude()
+}
+
+func (j *judge) within(x, y []float64, distance float64) bool {
+	vec.Sub(j.step, x, y)
+	return j.reach(x, j.step) <= distance
+}
+
+func (j *judge) newtonStep(c *curvature, p *Point, shift float64) (definite bool) {
+	definite = c.solve(j.step, p.Grad, shift)
+	vec.Neg(j.step, j.step)
+	return definite
+}
+
+// miss returns how many times too long the Newton step is, and sets j.tolerance.
+// With H's diagonal, it excuses what the gradient's rounding error would cause.
+func (j *judge) miss(p *Point, diagonal []float64) (miss float64) {
+	for i, x := range p.X {
+		tolerance := j.span.tolerance(i, x, j.step[i])
+		if diagonal != nil && diagonal[i] > 0 {
+			tolerance += noiseMargin * j.gradNoise[i] / diagonal[i]
+		}
+		if j.tolerance[i] = tolerance; math.Abs(j.step[i]) > miss*tolerance {
+			miss = math.Abs(j.step[i]) / tolerance
+		}
+	}
+	return miss
+}
+
+// modelHolds moves every unknown by ten times its tolerance or more, and checks
+// that a Newton step leads back. Near an inflection or a kink it does not.
+func (j *judge) modelHolds(c *curvature, p *Point) bool {
+	q, move := &j.trial, j.tolerance
+	var random sequence
+	for i, x := range p.X {
+		if floor := negligible * j.size(p.X, i); move[i] < floor {
+			move[i] = floor
+		}
+		move[i] *= 20 * random.jolt()
+		q.X[i] = x + move[i]
+	}
+	j.Eval(q)
+	vec.Sub(q.Grad, q.Grad, p.Grad)
+	back := q.X
+	if !isFinite(q.F) || !c.solve(back, q.Grad, 0) {
+		return false
+	}
+	vec.Div(back, back, move)
+	vec.AddConst(back, back, -1)
+	return vec.MaxAbs(back) <= 0.25
+}
+
+// inNoise reports whether the whole gradient could be rounding error.
+func (j *judge) inNoise(p *Point) bool {
+	for i, g := range p.Grad {
+		if math.Abs(g) > noiseMargin*j.gradNoise[i]+1e-300 {
+			return false
+		}
+	}
+	return true
+}
+
+// atZero reports whether the gradient would be rounding error if the unknowns that
+// have all but vanished were zero. A degenerate minimum there is never quite reached.
+func (j *judge) atZero(p *Point) bool {
+	q := &j.trial
+	for i, x := range p.X {
+		if q.X[i] = x; math.Abs(x) <= vanished*j.span[i] {
+			q.X[i] = 0
+		}
+	}
+	if slices.Equal(q.X, p.X) {
+		return false
+	}
+	j.Eval(q)
+	return q.finite() && j.inNoise(q)
+}
+
+// nearSaddle reports whether f curves down in some direction at p, with a stationary point within reach.
+func (j *judge) nearSaddle(p *Point) bool {
+	c, d := j.curvatureAt(p), make([]float64, len(p.X))
+	if !c.finite || c.solve(d, j.jolts(p), 1e-7) {
+		return false
+	}
+	if j.solveAsIs(d, p) != nil {
+		return true
+	}
+	for i := range d {
+		if math.Abs(d[i]) > 0.5*max(j.span[i], j.size(p.X, i)) && math.Abs(p.X[i]+d[i]) > 1e-6*math.Abs(d[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+// jolts returns a right-hand side with a part along every direction, so that
+// conjugate gradients meet any negative curvature.
+func (j *judge) jolts(p *Point) []float64 {
+	b := make([]float64, len(p.X))
+	var random sequence
+	for i := range b {
+		b[i] = random.jolt() / j.size(p.X, i)
+	}
+	return b
+}

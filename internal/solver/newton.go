@@ -1,0 +1,75 @@
+package solver
+
+import "optimize/internal/vec"
+
+// Newton is x ← x + γd, where Hd = −∇f.
+//
+// Where H is not positive definite that d may point uphill, so the method solves
+// (H + λD)d = −∇f instead, with the least λ it finds that makes the matrix so.
+type Newton struct {
+	Steps []float64 // γ, or several to take the best of; none for a line search
+
+	d     []float64
+	shift float64 // the last λ that was needed
+}
+
+func (m *Newton) Name() string { return "newton" }
+
+func (m *Newton) Step(f *Evaluator, p *Point) error {
+	if m.d == nil {
+		m.d = make([]float64, len(p.X))
+	}
+	h := f.curvatureAt(p)
+	shift := 0.0
+	for !h.solve(m.d, p.Grad, shift) {
+		if shift = m.raise(shift); shift > maxShift || f.driver.cancelled() {
+			return errStuck
+		}
+	}
+	m.shift = shift
+	vec.Neg(m.d, m.d)
+	if len(m.Steps) > 0 {
+		return f.moveBy(p, m.d, f.bestOf(m.Steps, p, m.d))
+	}
+	return f.search(p, m.d, 1, tune("steep", 0.5))
+}
+
+// raise returns the next λ to try: first just enough for a singular H, then
+// from a little under what the last step needed.
+func (m *Newton) raise(shift float64) float64 {
+	switch {
+	case shift == 0 && m.shift <= 1e-6:
+		return singularShift
+	case shift <= singularShift && m.shift > singularShift:
+		return max(m.shift/16, 4*singularShift)
+	case shift <= singularShift:
+		return 1e-9
+	case shift < 1e-3 && shift > m.shift, shift > 1e3:
+		return shift * 32
+	}
+	return shift * 4
+}
+
+// PureNewton is the bare iteration: it need not lower f, it heads for saddles as
+// readily as for minima, and a singular Hessian stops it.
+type PureNewton struct {
+	Steps []float64 // γ, or several to take the best of; none for 1
+
+	d []float64
+}
+
+func (m *PureNewton) Name() string { return "newton" }
+
+func (m *PureNewton) Step(f *Evaluator, p *Point) error {
+	if m.d == nil {
+		m.d = make([]float64, len(p.X))
+	}
+	if err := f.solveAsIs(m.d, p); err != nil {
+		return err
+	}
+	vec.Neg(m.d, m.d)
+	if len(m.Steps) == 0 {
+		return f.moveBy(p, m.d, 1)
+	}
+	return f.moveBy(p, m.d, f.bestOf(m.Steps, p, m.d))
+}
