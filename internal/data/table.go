@@ -108,3 +108,8 @@ func nextNaN(values []float64, i int) int {
 	}
 	return i
 }
+
+// Fault returns an error about a row.
+func (t *Table) Fault(row int, message, hint string) error {
+	return &Error{File: t.origin.file, Line: t.origin.lineOf(row), Msg: message, Hint: hint}
+}

@@ -61,6 +61,9 @@ func (e *Env) NewModel(u *Unknowns, objective *graph.Node, constraints []Family)
 // subscript, so that another value needs another Model.
 func (m *Model) ShapedByParams() bool { return m.readParams }
 
+// Rows returns the number of constraints.
+func (m *Model) Rows() int { return m.rows }
+
 // Terms returns how many terms one evaluation computes.
 func (m *Model) Terms() (terms int) {
 	for _, s := range m.stages {

@@ -10,7 +10,10 @@ import (
 
 // Unknowns are the names and subscripts that occur in a problem, numbered in natural order.
 type Unknowns struct {
-	N      int
+	N int
+	// ShapedByParams says that other values of the parameters may give other unknowns.
+	ShapedByParams bool
+
 	arrays []*array
 	byTag  []*array
 	texts  []string
@@ -38,7 +41,7 @@ func (e *Env) discover(sofar *Unknowns, families []Family) (*Unknowns, error) {
 	if l.build(families); l.err != nil {
 		return nil, l.err
 	}
-	u := &Unknowns{byTag: make([]*array, len(l.found)), texts: e.Data.Texts}
+	u := &Unknowns{byTag: make([]*array, len(l.found)), texts: e.Data.Texts, ShapedByParams: l.readParams}
 	for tag, uses := range l.found {
 		if len(uses) == 0 {
 			continue
@@ -83,15 +86,31 @@ func (u *Unknowns) Span(tag int) (from, to int) {
 	return 0, 0
 }
 
-// Len returns the number of unknowns.
-func (u *Unknowns) Len() int { return u.N }
-
 // AppendName appends the name of unknown i, such as "x[3]".
 func (u *Unknowns) AppendName(name []byte, i int) []byte {
-	a := u.arrays[sort.Search(len(u.arrays), func(k int) bool { return u.arrays[k].offset > i })-1]
+	a := u.arrayOf(i)
 	name = append(name, a.name...)
 	for d := range a.box {
 		name = appendSubscript(name, a.subscript(i-a.offset, d), u.texts)
+	}
+	return name
+}
+
+func (u *Unknowns) arrayOf(i int) *array {
+	return u.arrays[sort.Search(len(u.arrays), func(k int) bool { return u.arrays[k].offset > i })-1]
+}
+
+// Formula returns the name of unknown i as a formula spells it, with texts in quotes.
+func (u *Unknowns) Formula(i int) string {
+	a := u.arrayOf(i)
+	name := a.name
+	for d := range a.box {
+		subscript := a.subscript(i-a.offset, d)
+		text := string(AppendSubscriptText(nil, subscript, u.texts))
+		if subscript >= LabelBase {
+			text = strconv.Quote(text)
+		}
+		name += "[" + text + "]"
 	}
 	return name
 }
@@ -132,18 +151,16 @@ func Subscript(text string, texts []string) (subscript float64, ok bool) {
 	return float64(LabelBase + k), ok
 }
 
-// SubscriptText is the inverse of Subscript.
-func SubscriptText(subscript int, texts []string) string {
-	text := appendSubscript(nil, subscript, texts)
-	return string(text[1 : len(text)-1])
+// AppendSubscriptText is the inverse of Subscript.
+func AppendSubscriptText(text []byte, subscript int, texts []string) []byte {
+	if k := subscript - LabelBase; k >= 0 && k < len(texts) {
+		return append(text, texts[k]...)
+	}
+	return strconv.AppendInt(text, int64(subscript), 10)
 }
 
 func appendSubscript(name []byte, subscript int, texts []string) []byte {
-	name = append(name, '[')
-	if k := subscript - LabelBase; k >= 0 && k < len(texts) {
-		return append(append(name, texts[k]...), ']')
-	}
-	return append(strconv.AppendInt(name, int64(subscript), 10), ']')
+	return append(AppendSubscriptText(append(name, '['), subscript, texts), ']')
 }
 
 // CompareNatural orders names with their digits read as numbers: a, x2, x10.
@@ -172,4 +189,11 @@ func leadingDigits(s string) (n int) {
 		n++
 	}
 	return n
+}
+
+// Equal reports whether two problems on the same graph and texts have the same unknowns.
+func (u *Unknowns) Equal(other *Unknowns) bool {
+	return slices.EqualFunc(u.arrays, other.arrays, func(a, b *array) bool {
+		return a.name == b.name && slices.Equal(a.box, b.box) && slices.Equal(a.keys, b.keys)
+	})
 }

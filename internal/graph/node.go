@@ -29,10 +29,11 @@ const (
 	UsesUnknown Uses = 1 << iota
 	UsesParam
 	UsesColumn
-	UsesLookup // a list, a label or a constant sum: things only a layout can work out
-	UsesGather // an input that differs from term to term
-	UsesKink   // abs, min, max or a norm of the unknowns
-	UsesBranch // any other piecewise function of the unknowns
+	UsesLookup     // a list, a label or a constant sum: things only a layout can work out
+	UsesGather     // an input that differs from term to term
+	UsesKink       // abs, min, max or a norm of the unknowns
+	UsesBranch     // any other piecewise function of the unknowns
+	UsesSaturation // a function of the unknowns, such as exp, that levels off to within rounding
 )
 
 // A Node is one operation. Equal nodes of one Graph are the same pointer.
@@ -165,6 +166,10 @@ func (n *Node) describe() {
 	case Abs, Min, Max, Hypot:
 		if n.Varies() {
 			n.Uses |= UsesKink
+		}
+	case Exp, Expm1, Pow, Tanh, Sigmoid, Softplus, Erf, Erfc, Cosh, Sinh, Atan:
+		if n.Varies() {
+			n.Uses |= UsesSaturation
 		}
 	case Sqrt:
 		if n.Varies() && isSumOfSquares(n.Args[0], 64) {

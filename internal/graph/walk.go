@@ -1,6 +1,9 @@
 package graph
 
-import "slices"
+import (
+	"math/bits"
+	"slices"
+)
 
 // Walk returns the nodes under roots, each once, arguments first. It looks into
 // a node's arguments only if enter says so; enter must not walk the graph itself.
@@ -107,13 +110,14 @@ func (g *Graph) Replace(root, from, to *Node) *Node {
 	})
 }
 
-// Bind returns root with a loop's index replaced by value everywhere.
+// Bind returns root with a loop's index, or a column, replaced by value wherever that loop is still open.
 func (g *Graph) Bind(root, index, value *Node) *Node {
+	level := uint64(1) << (bits.Len64(index.Loops) - 1)
 	return g.Rewrite(root, func(n *Node, _ func(*Node) *Node) *Node {
 		switch {
 		case n == index:
 			return value
-		case n.Loops&(1<<index.Tag) == 0:
+		case n.Loops&level == 0:
 			return n
 		}
 		return nil

@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"math"
 	"strings"
 	"unicode"
 
@@ -88,4 +89,16 @@ func (s *Scope) Pattern(a Assignment) (family eval.Family, value *graph.Node, er
 		return family, nil, err
 	}
 	return left.family(indices, target, value), value, nil
+}
+
+// Number reads a finite constant such as "1e6" or "2*pi".
+func Number(text string) (float64, error) {
+	n, err := NewScope().single(text, whole(text), "this")
+	if err != nil {
+		return 0, err
+	}
+	if n.Op != graph.Const || math.IsNaN(n.Value) || math.IsInf(n.Value, 0) {
+		return 0, &Error{Msg: "this is not a finite number"}
+	}
+	return n.Value, nil
 }

@@ -81,7 +81,7 @@ func (l *lowering) reduction(at ast.Node, name string, args []ast.Node) *graph.N
 			if l.Columns == nil {
 				return l.fail(e.hint("give --data FILE, or a range, as in %s(i in 1..n, x[i]^2)", name))
 			}
-			return l.fail(e.hint("the columns are %s", brief(l.Columns)))
+			return l.fail(e.hint("the columns are %s", Brief(l.Columns)))
 		}
 		return l.reduce(at, name, l.g.Row(), body)
 	}

@@ -27,7 +27,7 @@ func (l *lowering) unset(at ast.Node, name string) *graph.Node {
 	if l.free == nil || l.needsConstant != inSubscript {
 		e := l.at(at, "%s has no value, and %s needs one", name, l.needsConstant).hint("give it with --set %s=10", name)
 		if l.needsConstant == "--where" {
-			e.hint("the columns are %s; put a text in quotes: %q", brief(l.Columns), name)
+			e.hint("the columns are %s; put a text in quotes: %q", Brief(l.Columns), name)
 		}
 		return l.fail(e.suggest(name, l.Columns))
 	}

@@ -131,7 +131,7 @@ func (s *Scope) Model(text string) (response, model *graph.Node, err error) {
 	if response.Loops == 0 {
 		e := left.typed(sides[0].from, sides[0].to, "the left of ~ must use a column of the data")
 		name := strings.TrimSpace(string(runes[:sides[0].to]))
-		return nil, nil, e.hint("the columns are %s", brief(s.Columns)).suggest(name, s.Columns)
+		return nil, nil, e.hint("the columns are %s", Brief(s.Columns)).suggest(name, s.Columns)
 	}
 	right, tree, err := s.open(text, sides[1], false)
 	if err != nil {
@@ -142,7 +142,8 @@ func (s *Scope) Model(text string) (response, model *graph.Node, err error) {
 	return response, model, err
 }
 
-func brief(names []string) string {
+// Brief lists the first few names.
+func Brief(names []string) string {
 	if len(names) > 12 {
 		return strings.Join(names[:12], ", ") + ", …"
 	}

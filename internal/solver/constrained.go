@@ -37,7 +37,7 @@ func (d *Driver) constrained(problem *Problem, start []float64, rough bool) Resu
 			d.observe(&result.Point)
 			break
 		}
-		if result = ip.result(verdict); verdict.Status != Stalled && verdict.Status != MaxIter || d.limit() != nil {
+		if result = ip.result(verdict); verdict.Status != Stalled && verdict.Status != MaxIter || d.Spent() {
 			break
 		}
 	}

@@ -2,6 +2,7 @@ package solver
 
 import (
 	"math"
+	"slices"
 
 	"optimize/internal/linalg"
 )
@@ -33,6 +34,27 @@ func (c *Constraints) clip(x []float64) {
 	for i := 0; c != nil && i < len(x); i++ {
 		x[i] = min(max(x[i], c.Lower[i]), c.Upper[i])
 	}
+}
+
+// Clipped returns the nearest point to x within the bounds.
+func (c *Constraints) Clipped(x []float64) []float64 {
+	x = slices.Clone(x)
+	c.clip(x)
+	return x
+}
+
+// Inside returns the point, strictly within the bounds, that a run from x starts at.
+func (c *Constraints) Inside(x []float64) []float64 {
+	moved := make([]float64, len(x))
+	for i, v := range x {
+		moved[i] = inside(v, c.Lower[i], c.Upper[i], c.unit(i, v), coldShare)
+	}
+	return moved
+}
+
+// unit guesses the scale of unknown i from its start.
+func (c *Constraints) unit(i int, start float64) float64 {
+	return max(unitOf(min(max(start, c.Lower[i]), c.Upper[i]), c.Lower[i], c.Upper[i]), math.Abs(start))
 }
 
 // reflect is clip, but bounces off a bound instead of stopping on it.

@@ -58,19 +58,29 @@ func (d *Driver) quietly() (side *Driver, charge func()) {
 	return side, func() { d.evaluations += side.evaluations }
 }
 
+// Spent reports whether one of the user's limits has been reached.
+func (d *Driver) Spent() bool { return d.limit() != nil }
+
 // limit returns the verdict if one of the user's limits has been reached.
 func (d *Driver) limit() *Verdict {
-	switch err := d.ctx.Err(); {
-	case err == context.DeadlineExceeded:
-		return &Verdict{Timeout, "the time ran out; this is the best point so far", "raise --timeout, or go on from here with --start @FILE"}
-	case err != nil:
-		return &Verdict{Status: Interrupted, Reason: "this is the best point so far"}
+	switch {
+	case d.cancelled():
+		v := Cancelled(d.ctx)
+		return &v
 	case d.NoSteps || d.MaxIter > 0 && d.iterations >= d.MaxIter:
 		return outOfIterations(d.MaxIter)
 	case d.MaxEvals > 0 && d.evaluations >= d.MaxEvals:
 		return &Verdict{MaxIter, fmt.Sprintf("no minimum was reached in %d evaluations", d.MaxEvals), "raise --max-evals"}
 	}
 	return nil
+}
+
+// Cancelled returns the verdict for a run whose context has ended.
+func Cancelled(ctx context.Context) Verdict {
+	if ctx.Err() == context.DeadlineExceeded {
+		return Verdict{Timeout, "the time ran out; this is the best point so far", "raise --timeout, or save this with --format json and go on with --start @FILE"}
+	}
+	return Verdict{Status: Interrupted, Reason: "this is the best point so far"}
 }
 
 func outOfIterations(n int) *Verdict {

@@ -140,6 +140,9 @@ func unitOf(value, lower, upper float64) float64 {
 	return 1
 }
 
+// coldShare is how far inside its limits a start is moved, as a share of its unit.
+const coldShare = 1e-2
+
 // inside returns value moved strictly between two limits, by a share of its unit.
 func inside(value, lower, upper, unit, share float64) float64 {
 	margin := share * min(unit, upper-lower)
@@ -151,18 +154,16 @@ func inside(value, lower, upper, unit, share float64) float64 {
 func newInterior(f *Evaluator, x []float64, known *units, y []float64) *interior {
 	ip := &interior{site: newSite(f, x), units: known, mu: tune("mu", 0.1), delta: tune("delta", 1e-2)}
 	n, m, limits := ip.n, ip.m, f.Constraints
-	share := 1e-2
+	share := coldShare
 	if known != nil {
 		ip.mu, ip.delta, share = 1e-7, 1e-5, 1e-5
 		copy(ip.y, y)
 	}
 	for i := range n {
-		value := min(max(x[i], limits.Lower[i]), limits.Upper[i])
-		unit := max(unitOf(value, limits.Lower[i], limits.Upper[i]), math.Abs(x[i]))
-		ip.w[i] = inside(value, limits.Lower[i], limits.Upper[i], unit, share)
 		if known == nil {
-			f.span[i] = unit
+			f.span[i] = limits.unit(i, x[i])
 		}
+		ip.w[i] = inside(x[i], limits.Lower[i], limits.Upper[i], f.span[i], share)
 	}
 	if !ip.evaluate() {
 		return nil

@@ -19,7 +19,7 @@ func (d *Driver) throughKinks(problem *Problem, choice Choice, stopped Result) R
 	for level := 0; level < maxNarrowings; level, width = level+1, width/10 {
 		smooth := problem.Smoothed(width)
 		found := d.smoothRun(smooth, choice, x, level > 0)
-		if found.Status == Unbounded || found.Status == Infeasible && level > 8 || d.limit() != nil {
+		if found.Status == Unbounded || found.Status == Infeasible && level > 8 || d.Spent() {
 			return d.unsmoothed(problem, found, found.X)
 		}
 		if found.Status != Converged {

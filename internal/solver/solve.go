@@ -70,7 +70,7 @@ func (d *Driver) Solve(problem *Problem, choice Choice, start []float64) Result 
 // bySimplex searches by values alone. A formula has derivatives, so they then judge the point, and finish if need be.
 func (d *Driver) bySimplex(problem *Problem, start []float64) Result {
 	found := d.Simplex(problem.Exact.Value, problem.Constraints, start, 1e-8)
-	if d.limit() != nil || d.FTol > 0 || found.Status == Unbounded {
+	if d.Spent() || d.FTol > 0 || found.Status == Unbounded {
 		return found
 	}
 	result := d.descend(problem, WithNewton, found.X)
@@ -86,7 +86,7 @@ func (d *Driver) descend(problem *Problem, choice Choice, start []float64) Resul
 
 // pastKinks goes on from a result if kinks may be what stopped it.
 func (d *Driver) pastKinks(problem *Problem, choice Choice, result Result) Result {
-	if problem.Smoothed == nil || result.Status.OK() || result.Status == Unbounded || d.limit() != nil {
+	if problem.Smoothed == nil || result.Status.OK() || result.Status == Unbounded || d.Spent() {
 		return result
 	}
 	return d.throughKinks(problem, choice, result)
@@ -110,7 +110,7 @@ const retryTerms = 2e8
 // retry tries other starts after a run that ended on a plateau, at a dead end or
 // on its way to infinity. Only a minimum at least as low as that end replaces it.
 func (d *Driver) retry(problem *Problem, first Result, start []float64, attempt func(side *Driver, x []float64) Result) Result {
-	if first.Status.OK() || first.Status == Unbounded || d.limit() != nil {
+	if first.Status.OK() || first.Status == Unbounded || d.Spent() {
 		return first
 	}
 	side, charge := d.quietly()

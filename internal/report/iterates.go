@@ -1,0 +1,91 @@
+package report
+
+import (
+	"strconv"
+
+	"optimize/internal/eval"
+	"optimize/internal/solver"
+)
+
+// ShownUnknowns is how many a table of iterates has room for.
+const ShownUnknowns = 6
+
+var iterateColumns = []string{"iter", "f", "grad_norm", "step"}
+
+// The digits and the least widths of a table's fixed columns, and then of its unknowns.
+var (
+	iterateDigits = [...]int{15, 10, 4, 4, 9}
+	iterateWidths = [...]int{6, 16, 10, 10, 15}
+)
+
+// iterates writes rows of numbers: iter, f, grad_norm, step and the unknowns.
+type iterates struct {
+	format   Format
+	unknowns *eval.Unknowns
+	width    int // numbers in a row
+	widths   []int
+}
+
+func newIterates(format Format, u *eval.Unknowns) *iterates {
+	t := &iterates{format: format, unknowns: u, width: len(iterateColumns) + u.N}
+	if format == Table {
+		t.width = len(iterateColumns) + min(u.N, ShownUnknowns)
+		for i := range t.width {
+			t.widths = append(t.widths, max(iterateWidths[min(i, len(iterateColumns))], len([]rune(t.name(i)))))
+		}
+	}
+	return t
+}
+
+func (t *iterates) name(column int) string {
+	if column < len(iterateColumns) {
+		return iterateColumns[column]
+	}
+	return heading(t.unknowns, column-len(iterateColumns), iterateColumns)
+}
+
+// numbers appends a point's row.
+func (t *iterates) numbers(rows []float64, p *solver.Point) []float64 {
+	return append(append(rows, float64(p.Iter), p.F, p.GradNorm(), p.Step), p.X[:t.width-len(iterateColumns)]...)
+}
+
+// appendHeader and appendRow leave the line, or the JSON object, open.
+func (t *iterates) appendHeader(b []byte) []byte {
+	if t.format == CSV {
+		return appendList(b, t.width, func(b []byte, i int) []byte { return appendCSVText(b, t.name(i)) })
+	}
+	for i, width := range t.widths {
+		b = appendCell(b, word(t.name(i)), width)
+	}
+	return b
+}
+
+func (t *iterates) appendRow(b []byte, row []float64) []byte {
+	switch x := row[len(iterateColumns):]; t.format {
+	case JSON:
+		return object(append(b, '{')).iterate(int(row[0]), row[1], row[2], row[3]).numbersByName("x", t.unknowns, x)
+	case CSV:
+		b = append(strconv.AppendInt(b, int64(row[0]), 10), ',')
+		return appendList(b, len(row)-1, func(b []byte, i int) []byte { return appendExact(b, row[i+1]) })
+	}
+	var buffer [32]byte
+	for i, v := range row {
+		text := strconv.AppendFloat(buffer[:0], v+0, 'g', iterateDigits[min(i, len(iterateColumns))], 64)
+		b = appendCell(b, string(text), t.widths[i])
+	}
+	return b
+}
+
+func (o object) iterate(iter int, f, gradNorm, step float64) object {
+	return o.count("iter", iter).number("f", f).number("grad_norm", gradNorm).number("step", step)
+}
+
+func (t *iterates) appendRows(b []byte, rows []float64) []byte {
+	for ; len(rows) > 0; rows = rows[t.width:] {
+		if b = t.appendRow(b, rows[:t.width]); t.format == JSON {
+			b = append(b, '}')
+		}
+		b = append(b, '\n')
+	}
+	return b
+}

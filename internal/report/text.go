@@ -1,0 +1,209 @@
+// Package report writes iterates, answers and verdicts as tables, CSV and JSON.
+package report
+
+import (
+	"bytes"
+	"math"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"optimize/internal/eval"
+)
+
+// A Format is a way to write results.
+type Format string
+
+const (
+	Table Format = "table"
+	CSV   Format = "csv"
+	JSON  Format = "json"
+)
+
+// appendExact appends the shortest text that reads back as v.
+func appendExact(b []byte, v float64) []byte {
+	if size := math.Abs(v); size >= 1e-4 && size < 1e15 {
+		return strconv.AppendFloat(b, v, 'f', -1, 64)
+	}
+	return strconv.AppendFloat(b, v+0, 'g', -1, 64)
+}
+
+func appendJSONNumber(b []byte, v float64) []byte {
+	if !(math.Abs(v) <= math.MaxFloat64) {
+		return append(b, "null"...)
+	}
+	return appendExact(b, v)
+}
+
+// rounded returns v to some digits, for people.
+func rounded(v float64, digits int) string { return strconv.FormatFloat(v+0, 'g', digits, 64) }
+
+func appendJSONText[Text string | []byte](b []byte, text Text) []byte {
+	b = append(b, '"')
+	plain := 0
+	for plain < len(text) && text[plain] >= ' ' && text[plain] < utf8.RuneSelf && text[plain] != '"' && text[plain] != '\\' {
+		plain++
+	}
+	b = append(b, text[:plain]...)
+	for _, r := range string(text[plain:]) {
+		switch {
+		case r == '"' || r == '\\':
+			b = append(b, '\\', byte(r))
+		case r < ' ':
+			b = append(b, '\\', 'u', '0', '0', '0'+byte(r>>4), "0123456789abcdef"[r&15])
+		default:
+			b = utf8.AppendRune(b, r)
+		}
+	}
+	return append(b, '"')
+}
+
+// appendCSVText appends a cell that no spreadsheet will run: text that starts like a formula gets an apostrophe first.
+func appendCSVText(b []byte, text string) []byte {
+	if text != "" && strings.ContainsRune("=+-@\t\r", rune(text[0])) {
+		if v, err := strconv.ParseFloat(text, 64); err != nil || math.IsInf(v, 0) || strings.ContainsAny(text, "xX_") {
+			text = "'" + text
+		}
+	}
+	if !strings.ContainsAny(text, ",;\"\t\r\n") {
+		return append(b, text...)
+	}
+	return append(append(append(b, '"'), strings.ReplaceAll(text, `"`, `""`)...), '"')
+}
+
+// Printable returns users' text with nothing in it that a terminal would act on.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsSpace(r) {
+			return ' '
+		} else if !unicode.IsGraphic(r) {
+			return '?'
+		}
+		return r
+	}, text)
+}
+
+// word returns text as one cell of a table, which splits on white space.
+func word(text string) string {
+	if text == "" {
+		return `""`
+	}
+	return strings.ReplaceAll(Printable(text), " ", "_")
+}
+
+// appendCell appends text, right-aligned in a column that follows any before it.
+func appendCell(b []byte, text string, width int) []byte {
+	if len(b) > 0 && b[len(b)-1] != '\n' {
+		b = append(b, "  "...)
+	}
+	for pad := width - utf8.RuneCountInString(text); pad > 0; pad-- {
+		b = append(b, ' ')
+	}
+	return append(b, text...)
+}
+
+// appendGrid appends rows in aligned columns, the first to the left and the others to the right.
+func appendGrid(b []byte, rows [][]string) []byte {
+	var widths []int
+	for _, row := range rows {
+		for i, cell := range row {
+			if i == len(widths) {
+				widths = append(widths, 0)
+			}
+			widths[i] = max(widths[i], utf8.RuneCountInString(cell))
+		}
+	}
+	for _, row := range rows {
+		b = append(append(b, row[0]...), strings.Repeat(" ", widths[0]-utf8.RuneCountInString(row[0]))...)
+		for i, cell := range row[1:] {
+			b = appendCell(b, cell, widths[i+1])
+		}
+		b = append(bytes.TrimRight(b, " "), '\n')
+	}
+	return b
+}
+
+// appendList appends n items with commas between them, a long list on all cores.
+func appendList(b []byte, n int, item func(b []byte, i int) []byte) []byte {
+	part := func(b []byte, from, to int) []byte {
+		for i := from; i < to; i++ {
+			if i > 0 {
+				b = append(b, ',')
+			}
+			b = item(b, i)
+		}
+		return b
+	}
+	if n < 10_000 {
+		return part(b, 0, n)
+	}
+	parts := make([][]byte, runtime.GOMAXPROCS(0))
+	size := (len(item(nil, n-1)) + len(item(nil, n/2)) + 16) / 2
+	b = slices.Grow(b, n*size)
+	var wait sync.WaitGroup
+	for k := 1; k < len(parts); k++ {
+		wait.Go(func() { parts[k] = part(make([]byte, 0, n/len(parts)*size), k*n/len(parts), (k+1)*n/len(parts)) })
+	}
+	b = part(b, 0, n/len(parts))
+	wait.Wait()
+	for _, p := range parts {
+		b = append(b, p...)
+	}
+	return b
+}
+
+// An object is a JSON object being written.
+type object []byte
+
+func (o object) key(name string) object {
+	if o[len(o)-1] != '{' {
+		o = append(o, ',')
+	}
+	return append(appendJSONText(o, name), ':')
+}
+
+func (o object) number(name string, v float64) object { return appendJSONNumber(o.key(name), v) }
+func (o object) count(name string, n int) object      { return strconv.AppendInt(o.key(name), int64(n), 10) }
+func (o object) text(name, text string) object        { return appendJSONText(o.key(name), text) }
+func (o object) open(name string) object              { return append(o.key(name), '{') }
+func (o object) close() object                        { return append(o, '}') }
+func (o object) line() []byte                         { return append(o, "}\n"...) }
+
+// byName adds an object with a member for each unknown.
+func (o object) byName(name string, u *eval.Unknowns, value func(b []byte, i int) []byte) object {
+	return object(appendList(o.open(name), u.N, func(b []byte, i int) []byte {
+		var buffer [48]byte
+		return value(append(appendJSONText(b, u.AppendName(buffer[:0], i)), ':'), i)
+	})).close()
+}
+
+func (o object) numbersByName(name string, u *eval.Unknowns, values []float64) object {
+	return o.byName(name, u, func(b []byte, i int) []byte { return appendJSONNumber(b, values[i]) })
+}
+
+func appendJSONArray(b []byte, values []float64) []byte {
+	if values == nil {
+		return append(b, "null"...)
+	}
+	return append(appendList(append(b, '['), len(values), func(b []byte, i int) []byte { return appendJSONNumber(b, values[i]) }), ']')
+}
+
+func (o object) matrix(name string, rows [][]float64) object {
+	if rows == nil {
+		return append(o.key(name), "null"...)
+	}
+	return append(appendList(append(o.key(name), '['), len(rows), func(b []byte, i int) []byte { return appendJSONArray(b, rows[i]) }), ']')
+}
+
+// heading returns an unknown's name for a column, set apart if a fixed column has it too.
+func heading(u *eval.Unknowns, i int, fixed []string) string {
+	name := u.Name(i)
+	if slices.Contains(fixed, name) {
+		return "x." + name
+	}
+	return name
+}
