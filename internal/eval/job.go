@@ -192,7 +192,7 @@ func (m *machine) addTotal(j *job, output, block int, total float64) {
 
 func (m *machine) computeChunk(j *job, f *frame, from, to int) {
 	size := j.spread * blockSize
-	f.lanes, f.totals = slices.Grow(f.lanes[:0], (to-from)*size), f.totals[:0]
+	f.lanes, f.totals = slices.Grow(f.lanes[:0], (to-from)*size)[:(to-from)*size], f.totals[:0]
 	for _, gram := range f.grams {
 		clear(gram)
 	}
@@ -214,7 +214,7 @@ func (m *machine) computeChunk(j *job, f *frame, from, to int) {
 }
 
 func (m *machine) addChunk(j *job, f *frame, from, to int) {
-	totals, lanes := f.totals, f.lanes[:cap(f.lanes)]
+	totals, lanes := f.totals, f.lanes
 	for block := from; block < to; block++ {
 		for i := range j.outputs {
 			if j.outputs[i].form == total {
