@@ -341,6 +341,7 @@ func (a *activeSet) modelHolds() bool {
 
 // onBounds returns the guess that the active limits are the bounds that x is on.
 func onBounds(f *Evaluator, x []float64) *activeSet {
+	f.guessUnits(x)
 	ip := newInterior(f, x, nil, nil)
 	if ip == nil || !ip.prepare() {
 		return nil

@@ -22,7 +22,12 @@ func (d *Driver) constrained(problem *Problem, start []float64, rough bool) Resu
 	f := newEvaluator(d, problem, start)
 	result := Result{Point: Point{X: slices.Clone(start), Grad: make([]float64, len(start)), F: math.NaN()}}
 	result.Verdict = Verdict{Stalled, "f or a constraint is not finite inside the bounds here", "try another start"}
-	for range interiorRounds {
+	for round := range interiorRounds {
+		if round == 0 {
+			f.guessUnits(start)
+		} else {
+			f.inferUnits(result.X)
+		}
 		ip := newInterior(f, result.X, nil, nil)
 		if ip == nil {
 			break
@@ -37,7 +42,9 @@ func (d *Driver) constrained(problem *Problem, start []float64, rough bool) Resu
 			d.observe(&result.Point)
 			break
 		}
-		if result = ip.result(verdict); verdict.Status != Stalled && verdict.Status != MaxIter || d.Spent() {
+		// Bad units can make a problem look infeasible, so that takes two rounds in a row.
+		again := verdict.Status == Stalled || verdict.Status == MaxIter || verdict.Status == Infeasible && result.Status != Infeasible
+		if result = ip.result(verdict); !again || d.Spent() {
 			break
 		}
 	}
@@ -159,8 +166,10 @@ func (a *activeSet) judge(rough bool) Result {
 			verdict.Reason = "the constraints hold, and no point tried nearby that meets them is better"
 			break
 		}
-		if found.kind == settled || escapes == maxEscapes {
+		if found.kind == settled {
 			return a.result(found.Verdict)
+		} else if escapes == maxEscapes {
+			return a.result(endless)
 		}
 		if lower == nil || &lower.w[0] != &j.lower[0] {
 			if lower = a.resolve(j.lower, nil); lower == nil {
@@ -176,6 +185,9 @@ func (a *activeSet) judge(rough bool) Result {
 
 // resolve solves the problem again from x: warm with the given units, or cold with none.
 func (a *activeSet) resolve(x []float64, known *units) *activeSet {
+	if known == nil {
+		a.inferUnits(x)
+	}
 	ip := newInterior(a.Evaluator, x, known, a.y)
 	if ip == nil {
 		return nil
@@ -200,6 +212,11 @@ func (a *activeSet) newProbe(j *judge, last **activeSet) *probe {
 			e.margin += 1e-13 * a.pressure[k] * a.size(a.w, k)
 			e.margin += 1e-20 * math.Abs(a.diagonal[k]) * a.size(a.w, k) * a.size(a.w, k)
 		}
+	}
+	rounding := make([]float64, a.m)
+	a.Constraints.Functions.ConstraintNoise(a.x(), rounding)
+	for j, y := range a.y { // what breaking the constraints by rounding alone could gain
+		e.margin += 4 * noiseMargin * vec.ChainOf(math.Abs(y), rounding[j])
 	}
 	e.pinned = active >= a.n
 	e.resolve = func(kicked []float64) *Point {

@@ -43,20 +43,6 @@ func (c *Constraints) Clipped(x []float64) []float64 {
 	return x
 }
 
-// Inside returns the point, strictly within the bounds, that a run from x starts at.
-func (c *Constraints) Inside(x []float64) []float64 {
-	moved := make([]float64, len(x))
-	for i, v := range x {
-		moved[i] = inside(v, c.Lower[i], c.Upper[i], c.unit(i, v), coldShare)
-	}
-	return moved
-}
-
-// unit guesses the scale of unknown i from its start.
-func (c *Constraints) unit(i int, start float64) float64 {
-	return max(unitOf(min(max(start, c.Lower[i]), c.Upper[i]), c.Lower[i], c.Upper[i]), math.Abs(start))
-}
-
 // reflect is clip, but bounces off a bound instead of stopping on it.
 func (c *Constraints) reflect(x []float64) {
 	for i := 0; c != nil && i < len(x); i++ {

@@ -28,6 +28,7 @@ type curvature struct {
 	diagonal []float64
 	metric   []float64 // nil until a shift needs it
 	shifts   []float64
+	energy   float64 // the most that changing one unknown by its size would change f
 
 	pattern  *linalg.Pattern
 	ldl      *linalg.LDL // nil for conjugate gradients
@@ -77,32 +78,47 @@ func (c *curvature) diagonals() []float64 {
 	return c.diagonal
 }
 
-// scale returns D. It changes with the units of f and of each unknown as H does,
-// and is large enough that a step of −∇f/D is no longer than the unknown itself.
+// scale returns a positive stand-in for H's diagonal, large enough that a step of
+// −∇f/scale is no longer than the unknown itself. It also sets c.energy.
 func (c *curvature) scale() []float64 {
 	if c.metric != nil {
 		return c.metric
 	}
 	c.buffer = slices.Grow(c.buffer[:0], len(c.x))[:len(c.x)]
-	c.metric = c.buffer
-	energy := 0.0
+	c.metric, c.energy = c.buffer, 0
 	for i, h := range c.diagonals() {
 		size := c.f.size(c.x, i)
 		c.metric[i] = math.Abs(h) + math.Abs(c.grad[i])/size
-		energy = max(energy, c.metric[i]*size*size)
+		c.energy = larger(c.energy, c.metric[i]*size*size)
 	}
-	if energy == 0 {
-		energy = 1
+	if c.energy == 0 {
+		c.energy = 1
 	}
-	floor := tune("floor", 0)
 	for i, d := range c.metric {
-		size := c.f.size(c.x, i)
 		if d < 1e-290 || c.h == nil {
-			c.metric[i] = energy / size / size
+			c.metric[i] = c.relative(i)
 		}
-		c.metric[i] += floor * energy / size / size
 	}
 	return c.metric
+}
+
+// relative returns the curvature at which changing unknown i by its own size changes f by c.energy.
+func (c *curvature) relative(i int) float64 {
+	size := c.f.size(c.x, i)
+	return c.energy / size / size
+}
+
+// dwarfs reports whether the stiffest curvature is so far above the gradient that
+// the slope along a flat direction is lost in the rounding error of the equations.
+func (c *curvature) dwarfs(grad []float64) bool {
+	c.scale()
+	for i, g := range grad {
+		size := c.f.size(c.x, i)
+		if math.Abs(g)*size > 1e-18*c.energy && math.Abs(g) > lastBits*size*c.diagonal[i] {
+			return false
+		}
+	}
+	return c.finite && c.h != nil && vec.MaxAbs(c.diagonal) > 0
 }
 
 // solve sets d to (H + shift·D)⁻¹b, or reports that the matrix is not positive definite.
@@ -130,12 +146,18 @@ func (c *curvature) solve(d, b []float64, shift float64) bool {
 	return vec.AllFinite(d)
 }
 
+// shifted returns λD. Either D changes with units as H does. Against rounding, D is
+// H's own diagonal, which disturbs the step least; against negative curvature it also
+// holds each unknown's relative change in check, as a trust region would.
 func (c *curvature) shifted(shift float64) []float64 {
 	if shift == 0 {
 		return nil
 	}
 	c.shifts = slices.Grow(c.shifts[:0], len(c.x))[:len(c.x)]
 	vec.Scale(c.shifts, c.scale(), shift)
+	for i := 0; shift > tune("jac", 1e-9) && i < len(c.x); i++ {
+		c.shifts[i] += shift * c.relative(i)
+	}
 	return c.shifts
 }
 

@@ -126,7 +126,7 @@ type run struct {
 	judge  judge
 
 	steps, escapes, shortSteps int
-	nextTest                   int
+	nextTest, failedTests      int
 	testBelow                  float64 // a gradient norm that brings the next test forward
 	exactly                    bool
 }
@@ -236,7 +236,9 @@ func (r *run) test(stuck bool) *Verdict {
 		r.Eval(p)
 	}
 	finding := r.judge.examine(p, stuck, r.rough)
-	if !r.isExact() || finding.kind == onTheWay && !r.misled(p) {
+	_, isNewton := r.Method.(*Newton)
+	// Near a minimum Newton's steps shrink so fast that a third failed test is the differences' fault.
+	if r.failedTests++; finding.kind == onTheWay && !r.misled(p) && !(isNewton && r.failedTests > 2) {
 		r.objective = objective
 	}
 	switch finding.kind {
@@ -251,7 +253,7 @@ func (r *run) test(stuck bool) *Verdict {
 		return r.escape(finding.Verdict)
 	}
 	r.adopt(objective)
-	if _, isNewton := r.Method.(*Newton); !isNewton { // Newton reuses the test's Hessian
+	if !isNewton { // Newton reuses the test's Hessian
 		r.nextTest, r.testBelow = r.steps+1+r.steps/2, r.at.GradNorm()/min(max(finding.miss/2, 2), 1e6)
 	}
 	return nil
@@ -293,8 +295,11 @@ const maxEscapes = 30
 
 // escape moves to the lower point that the judge found, or if it may not, returns why this one is no minimum.
 func (r *run) escape(here Verdict) *Verdict {
-	if r.escapes++; !r.Safeguarded || r.escapes > maxEscapes {
+	if !r.Safeguarded {
 		return &here
+	}
+	if r.escapes++; r.escapes > maxEscapes {
+		return &endless
 	}
 	if limit := r.driver.limit(); limit != nil {
 		return limit

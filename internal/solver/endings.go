@@ -17,6 +17,8 @@ const (
 
 var saddle = Verdict{Saddle, "the gradient vanishes here, but f is lower nearby, so this is not a minimum", "start elsewhere, or use optimize solve, which moves off such points"}
 
+var endless = Verdict{Stalled, "wherever the gradient vanishes, f is lower a little further on, so there may be no minimum", "try another start, or limit the unknowns with solve --subject-to"}
+
 var flat = Verdict{Stalled, "f is constant in every direction here", "start where f depends on the unknowns"}
 
 func stalled(cause error) *Verdict {

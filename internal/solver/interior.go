@@ -90,65 +90,6 @@ func (s *site) hessian() *linalg.Sym {
 	return s.Constraints.Functions.LagrangianHessian(s.x(), 1, s.y)
 }
 
-// units are typical sizes: of f, and of each unknown and then each constraint's function.
-type units struct {
-	f float64
-	w []float64
-}
-
-// measure finds the units at a site. They steer the steps; no verdict depends on them.
-func measure(s *site) *units {
-	u := &units{w: make([]float64, s.n+s.m)}
-	limits := s.Constraints
-	copy(u.w, s.span)
-	if h := s.hessian(); h != nil {
-		diagonal := make([]float64, s.n)
-		h.Diagonal(diagonal)
-		for i, g := range s.grad {
-			if energy := max(math.Abs(g), tune("hscale", 0.1)*math.Abs(diagonal[i])*u.w[i]) * u.w[i]; isFinite(energy) && limits.Lower[i] < limits.Upper[i] {
-				u.f = max(u.f, energy/tune("fscale", 10))
-			}
-		}
-	}
-	if u.f < 1e-280 {
-		u.f = 1
-	}
-	for j, c := range s.c {
-		cols, slopes := s.jacobian.Row(j)
-		size := 0.0
-		for e, i := range cols {
-			if isFinite(slopes[e]) {
-				size = max(size, math.Abs(slopes[e])*u.w[i])
-			}
-		}
-		if size = max(size/tune("cscale", 1), 1e-2*limits.excess(s.n+j, c)); size < 1e-140 {
-			size = unitOf(c, limits.Lower[s.n+j], limits.Upper[s.n+j])
-		}
-		u.w[s.n+j] = size
-	}
-	return u
-}
-
-// unitOf guesses a quantity's scale from its value, or at zero from its limits.
-func unitOf(value, lower, upper float64) float64 {
-	if value != 0 {
-		return math.Abs(value)
-	}
-	if width := upper - lower; width > 0 && width < 1 {
-		return width
-	}
-	return 1
-}
-
-// coldShare is how far inside its limits a start is moved, as a share of its unit.
-const coldShare = 1e-2
-
-// inside returns value moved strictly between two limits, by a share of its unit.
-func inside(value, lower, upper, unit, share float64) float64 {
-	margin := share * min(unit, upper-lower)
-	return min(max(value, lower+margin), upper-margin)
-}
-
 // newInterior starts from x, which it moves inside the bounds. With units it starts warm:
 // near a solution, whose multipliers are y. It returns nil if nothing is finite there.
 func newInterior(f *Evaluator, x []float64, known *units, y []float64) *interior {
@@ -160,9 +101,6 @@ func newInterior(f *Evaluator, x []float64, known *units, y []float64) *interior
 		copy(ip.y, y)
 	}
 	for i := range n {
-		if known == nil {
-			f.span[i] = limits.unit(i, x[i])
-		}
 		ip.w[i] = inside(x[i], limits.Lower[i], limits.Upper[i], f.span[i], share)
 	}
 	if !ip.evaluate() {

@@ -83,10 +83,16 @@ func (j *judge) examine(p *Point, stuck, rough bool) finding {
 		}
 	}
 
-	if !j.inNoise(p) && !j.atZero(p) {
+	// The bounds are generous, and a few more steps may still add digits.
+	patience := 3
+	switch {
+	case j.inNoise(p) || j.atZero(p):
+	case c.dwarfs(p.Grad):
+		patience = 20
+	default:
 		return finding{miss: miss}
 	}
-	if j.quiet++; j.quiet < 3 && !stuck { // the noise bound is generous, and a step or two may add digits
+	if j.quiet++; j.quiet < patience && !stuck {
 		return finding{miss: miss}
 	}
 	if rough {

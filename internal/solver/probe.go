@@ -63,6 +63,9 @@ func (e *probe) conclude() finding {
 			levelsOff = direction.unknown
 		}
 	}
+	if j.valley && j.Saturates && e.resolve == nil && len(e.at.X) <= 100 && e.Terms <= 10_000 && e.followValley() {
+		return finding{kind: lowerNearby, Verdict: plateau}
+	}
 	if levelsOff < 0 && j.valley {
 		levelsOff = e.crept()
 	}
@@ -97,49 +100,68 @@ func (e *probe) kickAround() bool {
 			}
 			kick[i] *= random.jolt()
 		}
-		for range 2 {
-			if e.roll(kick) {
-				return true
-			}
-			vec.Neg(kick, kick)
+		lower, back := e.rollBothWays(kick, slices.Clone(kick))
+		// A point that came back did so last along the softest direction. A kick with a stiff
+		// part can be flung to the safe side of an inflection; one along that direction is not.
+		if !lower && back != nil {
+			vec.DivConst(back, back, kicksApart(back, make([]float64, len(back)), kick))
+			lower, _ = e.rollBothWays(kick, back)
+		}
+		if lower {
+			return true
 		}
 	}
 	return false
 }
 
-// roll runs Newton's method from a kicked point, and reports whether it got lower.
-func (e *probe) roll(kick []float64) bool {
+// rollBothWays tries a move and its opposite. It reports whether either led lower,
+// and if one came back, by how much it missed.
+func (e *probe) rollBothWays(kick, move []float64) (lower bool, back []float64) {
+	for range 2 {
+		end := e.roll(kick, move)
+		if vec.Neg(move, move); end == nil {
+			continue
+		}
+		offset := make([]float64, len(move))
+		vec.Sub(offset, end.X, e.at.X)
+		switch distance := kicksApart(end.X, e.at.X, kick); {
+		case distance < awayInKicks:
+			if distance > 1e-9 {
+				back = offset
+			}
+		case end.F < e.at.F-e.margin:
+			e.lower = end.X
+			return true, nil
+		case end.F <= e.at.F+e.margin:
+			e.along = offset
+		}
+	}
+	return false, back
+}
+
+// roll returns where a moved point comes to rest, or nil. It shortens a kick that leaves the domain.
+func (e *probe) roll(kick, move []float64) *Point {
 	q := newPoint(len(kick))
 	for try := 0; ; try++ {
-		vec.Add(q.X, e.at.X, kick)
+		vec.Add(q.X, e.at.X, move)
 		e.Constraints.reflect(q.X)
 		if e.Eval(&q); q.finite() {
 			break
 		} else if try == 4 {
-			return false
+			return nil
 		}
 		vec.Scale(kick, kick, 0.05)
+		vec.Scale(move, move, 0.05)
 	}
 	e.rose = e.rose || q.F > e.at.F+e.margin
 	for i, g := range q.Grad {
 		e.felt[i] = e.felt[i] || math.Abs(g)*e.size(e.at.X, i) > 1e-3*e.margin
 	}
-	end := &q
-	if e.resolve == nil {
-		e.descend(end, kick)
-	} else if end = e.resolve(q.X); end == nil {
-		return false
+	if e.resolve != nil {
+		return e.resolve(q.X)
 	}
-	switch {
-	case kicksApart(end.X, e.at.X, kick) < awayInKicks:
-	case end.F < e.at.F-e.margin:
-		e.lower = end.X
-		return true
-	case end.F <= e.at.F+e.margin:
-		e.along = make([]float64, len(kick))
-		vec.Sub(e.along, end.X, e.at.X)
-	}
-	return false
+	e.descend(&q, kick)
+	return &q
 }
 
 // awayInKicks is how far a kicked point must end from where it was to count as another point.
@@ -165,124 +187,4 @@ func (e *probe) descend(q *Point, kick []float64) {
 			return
 		}
 	}
-}
-
-// A direction is one in which f is level, scaled to change its chief unknown by that unknown's size.
-type direction struct {
-	d        []float64
-	unknown  int
-	furthest float64
-}
-
-// flatDirections returns the unknowns that f does not curve in, and the valley's direction.
-func (e *probe) flatDirections() (directions []direction) {
-	x := e.at.X
-	var unbent []int
-	for i, h := range e.diagonal {
-		if size := e.size(x, i); math.Abs(h)*size*size <= 100*e.margin && e.along != nil {
-			unbent = append(unbent, i)
-		}
-	}
-	groups := min(len(unbent), 20, 1+2_000_000/(e.Terms+len(x))) // many are moved together
-	for g := range groups {
-		d := make([]float64, len(x))
-		for k := g; k < len(unbent); k += groups {
-			d[unbent[k]] = math.Copysign(e.size(x, unbent[k]), x[unbent[k]])
-		}
-		directions = append(directions, direction{d, unbent[g], 1e15})
-	}
-	if e.along != nil {
-		d := make([]float64, len(x))
-		for i := range d {
-			d[i] = e.along[i] / e.size(x, i)
-		}
-		chief := largest(d)
-		vec.DivConst(d, e.along, math.Abs(d[chief]))
-		directions = append(directions, direction{d, chief, 64})
-	}
-	return directions
-}
-
-type scanResult int
-
-const (
-	level      scanResult = iota // or rising on both sides
-	oneSided                     // level on one side as far as was tried, and rising on the other
-	foundLower                   // at judge.lower
-)
-
-// scan looks far along a level direction, both ways, for the end of a plateau.
-func (e *probe) scan(dir direction) scanResult {
-	var distances []float64
-	for t := 1.0 / 16; t <= dir.furthest; t *= max(1.25, min(t/64, 16)) {
-		distances = append(distances, t, -t)
-	}
-	for gap := 0.25; gap > 1e-15; gap *= max(gap, 0.1) { // toward zero, where the scale may be smaller
-		distances = append(distances, gap-1, -gap-1)
-	}
-	x := make([]float64, len(dir.d))
-	var rises, blocked [2]bool
-	least := e.at.F - e.margin
-	for _, t := range distances {
-		vec.AddScaled(x, e.at.X, dir.d, t)
-		side, value := int(vec.SignOf(t)+1)/2, math.NaN()
-		if e.Constraints.allow(x, e.span, 0) {
-			value = e.Value(x)
-		}
-		blocked[side] = blocked[side] || math.IsNaN(value) && math.Abs(t) <= 64
-		if !(math.Abs(value-e.at.F) > e.margin) || e.driver.cancelled() {
-			continue
-		}
-		noise := 2 * e.noise(x)
-		if value < least-noise {
-			least, e.lower = value, slices.Clone(x)
-			if math.Abs(t) > 2 {
-				break
-			}
-		}
-		if value > e.at.F+e.margin+noise && math.Abs(t) <= 64 {
-			rises[side] = true
-		}
-	}
-	switch {
-	case least < e.at.F-e.margin:
-		return foundLower
-	case rises[0] && !rises[1] && !blocked[1], rises[1] && !rises[0] && !blocked[0]:
-		return oneSided
-	}
-	return level
-}
-
-// note keeps an iterate of a small problem if some unknown has changed threefold since the last one kept.
-func (j *judge) note(p *Point) {
-	if len(p.X) > 100 {
-		return
-	}
-	if last := len(j.history) - 1; last >= 0 {
-		grown := false
-		for i, x := range p.X {
-			grown = grown || math.Abs(x) > 3*math.Abs(j.history[last].X[i])
-		}
-		if !grown {
-			return
-		}
-	}
-	if j.history = append(j.history, Point{X: slices.Clone(p.X), F: p.F}); len(j.history) > 64 {
-		j.history = j.history[1:]
-	}
-}
-
-// crept returns an unknown that grew a hundredfold along a curved valley while f
-// fell by next to nothing, or −1. Such a valley only looks level: it ends at infinity.
-func (e *probe) crept() int {
-	for _, past := range e.history {
-		for i, x := range e.at.X {
-			fall := past.F - e.at.F
-			if math.Abs(x) > 100*math.Abs(past.X[i]) && math.Abs(x) > 1e-3*e.span[i] && fall > e.margin && fall < 1e-4*math.Abs(e.diagonal[i])*x*x &&
-				math.Abs(e.along[i]) > 1e-6*math.Abs(x) {
-				return i
-			}
-		}
-	}
-	return -1
 }

@@ -110,7 +110,7 @@ const retryTerms = 2e8
 // retry tries other starts after a run that ended on a plateau, at a dead end or
 // on its way to infinity. Only a minimum at least as low as that end replaces it.
 func (d *Driver) retry(problem *Problem, first Result, start []float64, attempt func(side *Driver, x []float64) Result) Result {
-	if first.Status.OK() || first.Status == Unbounded || d.Spent() {
+	if tune("retry", 1) == 0 || first.Status.OK() || first.Status == Unbounded || d.Spent() {
 		return first
 	}
 	side, charge := d.quietly()

@@ -1,0 +1,163 @@
+package solver
+
+import (
+	"math"
+	"slices"
+
+	"optimize/internal/vec"
+)
+
+// Where f is level nearby, that may be a true valley of minima, or only a plateau
+// on which exponentials have underflowed, or a slope that ends at infinity.
+// Looking further off tells them apart.
+
+// A direction is one in which f is level, scaled to change its chief unknown by that unknown's size.
+type direction struct {
+	d        []float64
+	unknown  int
+	furthest float64
+}
+
+// flatDirections returns the unknowns that f does not curve in, and the valley's direction.
+func (e *probe) flatDirections() (directions []direction) {
+	x := e.at.X
+	var unbent []int
+	for i, h := range e.diagonal {
+		if size := e.size(x, i); math.Abs(h)*size*size <= 100*e.margin && e.along != nil {
+			unbent = append(unbent, i)
+		}
+	}
+	groups := min(len(unbent), 20, 1+2_000_000/(e.Terms+len(x))) // many are moved together
+	for g := range groups {
+		d := make([]float64, len(x))
+		for k := g; k < len(unbent); k += groups {
+			d[unbent[k]] = math.Copysign(e.size(x, unbent[k]), x[unbent[k]])
+		}
+		directions = append(directions, direction{d, unbent[g], 1e15})
+	}
+	if e.along != nil {
+		d := make([]float64, len(x))
+		for i := range d {
+			d[i] = e.along[i] / e.size(x, i)
+		}
+		chief := largest(d)
+		vec.DivConst(d, e.along, math.Abs(d[chief]))
+		directions = append(directions, direction{d, chief, 64})
+	}
+	return directions
+}
+
+type scanResult int
+
+const (
+	level      scanResult = iota // or rising on both sides
+	oneSided                     // level on one side as far as was tried, and rising on the other
+	foundLower                   // at judge.lower
+)
+
+// scan looks far along a level direction, both ways, for the end of a plateau.
+func (e *probe) scan(dir direction) scanResult {
+	var distances []float64
+	for t := 1.0 / 16; t <= dir.furthest; t *= max(1.25, min(t/64, 16)) {
+		distances = append(distances, t, -t)
+	}
+	for gap := 0.25; gap > 1e-15; gap *= max(gap, 0.1) { // toward zero, where the scale may be smaller
+		distances = append(distances, gap-1, -gap-1)
+	}
+	x := make([]float64, len(dir.d))
+	var rises, blocked [2]bool
+	least := e.at.F - e.margin
+	for _, t := range distances {
+		vec.AddScaled(x, e.at.X, dir.d, t)
+		side, value := int(vec.SignOf(t)+1)/2, math.NaN()
+		if e.Constraints.allow(x, e.span, 0) {
+			value = e.Value(x)
+		}
+		blocked[side] = blocked[side] || math.IsNaN(value) && math.Abs(t) <= 64
+		if !(math.Abs(value-e.at.F) > e.margin) || e.driver.cancelled() {
+			continue
+		}
+		noise := 2 * e.noise(x)
+		if value < least-noise {
+			least, e.lower = value, slices.Clone(x)
+			if math.Abs(t) > 2 {
+				break
+			}
+		}
+		if value > e.at.F+e.margin+noise && math.Abs(t) <= 64 {
+			rises[side] = true
+		}
+	}
+	switch {
+	case least < e.at.F-e.margin:
+		return foundLower
+	case rises[0] && !rises[1] && !blocked[1], rises[1] && !rises[0] && !blocked[0]:
+		return oneSided
+	}
+	return level
+}
+
+// note keeps an iterate of a small problem if some unknown has changed threefold since the last one kept.
+func (j *judge) note(p *Point) {
+	if len(p.X) > 100 {
+		return
+	}
+	if last := len(j.history) - 1; last >= 0 {
+		grown := false
+		for i, x := range p.X {
+			grown = grown || math.Abs(x) > 3*math.Abs(j.history[last].X[i])
+		}
+		if !grown {
+			return
+		}
+	}
+	if j.history = append(j.history, Point{X: slices.Clone(p.X), F: p.F}); len(j.history) > 64 {
+		j.history = j.history[1:]
+	}
+}
+
+// crept returns an unknown that grew a hundredfold along a curved valley while f
+// fell by next to nothing, or −1. Such a valley only looks level: it ends at infinity.
+func (e *probe) crept() int {
+	for _, past := range e.history {
+		for i, x := range e.at.X {
+			fall := past.F - e.at.F
+			if math.Abs(x) > 100*math.Abs(past.X[i]) && math.Abs(x) > 1e-3*e.span[i] && fall > e.margin && fall < 1e-4*math.Abs(e.diagonal[i])*x*x &&
+				math.Abs(e.along[i]) > 1e-6*math.Abs(x) {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+// followValley walks the valley's floor both ways, in strides of a fifth of an
+// unknown's size, and reports whether it leads lower.
+func (e *probe) followValley() bool {
+	n := len(e.at.X)
+	stride, from, d := make([]float64, n), make([]float64, n), make([]float64, n)
+	for _, sign := range []float64{1, -1} {
+		q := e.at.Clone()
+		vec.Scale(d, e.along, sign)
+		for range 25 {
+			for i := range stride {
+				stride[i] = e.size(q.X, i) / 5
+			}
+			copy(from, q.X)
+			vec.AddScaled(q.X, q.X, d, 0.2/e.reach(q.X, d))
+			if e.Eval(&q); !q.finite() {
+				break
+			}
+			e.descend(&q, stride)
+			margin := e.margin + 2*e.noise(q.X)
+			if q.F < e.at.F-margin {
+				e.lower = q.X
+				return true
+			}
+			if vec.Sub(d, q.X, from); q.F > e.at.F+1e6*margin || kicksApart(q.X, from, stride) < 0.01 {
+				break
+			}
+		}
+	}
+	return false
+}
