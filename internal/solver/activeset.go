@@ -317,15 +317,19 @@ func (a *activeSet) meets(j int) bool {
 
 // modelHolds is the judge's check of the same name, on the active limits.
 func (a *activeSet) modelHolds() bool {
-	store := make(slab, 3*a.n+2*a.m)
+	store := make(slab, 4*a.n+2*a.m)
 	moved := *a
 	moved.site, moved.slope, moved.pressure = newSite(a.Evaluator, a.x()), store.take(a.n+a.m), store.take(a.n)
 	moved.d, moved.held = store.take(a.n+a.m), make([]bool, a.n+a.m)
 	copy(moved.y, a.y)
-	var random sequence
-	for i := range a.n {
+	tolerance := store.take(a.n)
+	for i := range tolerance {
+		tolerance[i] = negligible * a.size(a.w, i)
+	}
+	testMove(moved.d[:a.n], a.d, tolerance)
+	for i, move := range moved.d[:a.n] {
 		if !a.held[i] {
-			moved.w[i] += 100 * negligible * a.size(a.w, i) * random.jolt()
+			moved.w[i] += move
 		}
 	}
 	a.Constraints.reflect(moved.x())
@@ -333,7 +337,7 @@ func (a *activeSet) modelHolds() bool {
 	vec.Sub(moved.slope, moved.slope, a.slope)
 	holds = holds && moved.newtonStep()
 	for i := 0; holds && i < a.n; i++ {
-		holds = math.Abs(moved.w[i]+moved.d[i]-a.w[i]) <= 20*negligible*a.size(a.w, i)
+		holds = math.Abs(moved.w[i]+moved.d[i]-a.w[i]) <= modelError*tolerance[i]
 	}
 	a.jacobian = a.Constraints.Functions.Jacobian(a.x())
 	return holds

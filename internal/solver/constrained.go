@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"optimize/internal/linalg"
 	"optimize/internal/vec"
 )
 
@@ -42,11 +43,17 @@ func (d *Driver) constrained(problem *Problem, start []float64, rough bool) Resu
 			d.observe(&result.Point)
 			break
 		}
+		if far := ip.runaway(1e12); far != nil && (verdict.Status == Stalled || verdict.Status == MaxIter && !d.Spent()) && round > 0 {
+			verdict = *far
+		}
 		// Bad units can make a problem look infeasible, so that takes two rounds in a row.
 		again := verdict.Status == Stalled || verdict.Status == MaxIter || verdict.Status == Infeasible && result.Status != Infeasible
 		if result = ip.result(verdict); !again || d.Spent() {
 			break
 		}
+	}
+	if result.Status == Unbounded || result.Status == Diverged {
+		result = d.unlessInfeasible(problem, start, result)
 	}
 	result.Method, result.Evaluations = "interior-point", d.evaluations
 	return result
@@ -64,7 +71,7 @@ func (ip *interior) prepare() bool {
 
 // solve iterates until the active limits can be settled on, or returns why they could not.
 func (ip *interior) solve(shown bool) (*activeSet, Verdict) {
-	tryBelow := tune("try", 1e-3) // the μ from which a guess at the active limits is worth a try
+	tryBelow := 1e-2 // the μ from which a guess at the active limits is worth a try
 	if ip.n > 100 {
 		tryBelow = 1e-6
 	}
@@ -82,7 +89,7 @@ func (ip *interior) solve(shown bool) (*activeSet, Verdict) {
 			return nil, *v
 		}
 		for updates := 0; updates < 3 && (residual <= 10*ip.mu || failures > 0 || ip.innerSteps > 40 && ip.violationAt(ip.w, ip.c) > 1); updates++ {
-			if ip.mu <= tryBelow && ip.violationAt(ip.w, ip.c) < 1e-2 {
+			if ip.mu <= tryBelow && ip.violationAt(ip.w, ip.c) < 3e-2 {
 				if a := ip.guessActive(); a.settle() {
 					return a, Verdict{}
 				}
@@ -111,12 +118,8 @@ func (ip *interior) ending(steps int) *Verdict {
 	if v := ip.driver.limit(); v != nil {
 		return v
 	}
-	if growth := ip.growth(ip.x()); growth > 1e20 || ip.f < -hugeValue || ip.f < -1e30*ip.units.f {
-		if ip.f < -10*ip.units.f && -vec.Dot(ip.grad, ip.x()) > -1e-4*ip.f || growth <= 1e20 {
-			return unbounded()
-		}
-		v := ip.asymptote(largest(ip.x()))
-		return &v
+	if v := ip.runaway(1e30); v != nil {
+		return v
 	}
 	switch {
 	case ip.delta < hopeless && ip.violationAt(ip.w, ip.c) > 1e-10:
@@ -127,6 +130,55 @@ func (ip *interior) ending(steps int) *Verdict {
 		return outOfIterations(ip.driver.iterations)
 	}
 	return nil
+}
+
+// runaway returns the verdict if an unknown has grown so many times from the start, or f has fallen far more.
+func (ip *interior) runaway(times float64) *Verdict {
+	growth := ip.solution[:ip.n]
+	vec.Div(growth, ip.x(), ip.origin)
+	switch grown := vec.MaxAbs(growth) > times; {
+	case ip.f < -hugeValue, grown && -vec.Dot(ip.grad, ip.x()) > 1e-4*math.Abs(ip.f) && ip.f < 0:
+		return unbounded()
+	case grown:
+		v := ip.asymptote(largest(growth))
+		return &v
+	}
+	return nil
+}
+
+// withoutObjective is a problem's constraints alone.
+type withoutObjective struct {
+	Objective
+	ConstraintFunctions
+}
+
+func (w withoutObjective) Gradient(_, g []float64) float64 { clear(g); return 0 }
+
+func (w withoutObjective) Constraints(x, c []float64) float64 {
+	w.ConstraintFunctions.Constraints(x, c)
+	return 0
+}
+
+func (w withoutObjective) LagrangianHessian(x []float64, _ float64, y []float64) *linalg.Sym {
+	return w.ConstraintFunctions.LagrangianHessian(x, 0, y)
+}
+
+// unlessInfeasible returns a runaway's result if the constraints can be met at all. The run may have left before it found out.
+func (d *Driver) unlessInfeasible(problem *Problem, start []float64, runaway Result) Result {
+	if _, already := problem.Exact.(withoutObjective); already || problem.Constraints.M == 0 {
+		return runaway
+	}
+	bare, limits := *problem, *problem.Constraints
+	alone := withoutObjective{problem.Exact, limits.Functions}
+	bare.Exact, bare.Constraints, limits.Functions = alone, &limits, alone
+	side, charge := d.quietly()
+	found := side.constrained(&bare, start, true)
+	if charge(); found.Status != Infeasible {
+		return runaway
+	}
+	found.F = problem.Exact.Value(found.X)
+	d.observe(&found.Point)
+	return found
 }
 
 // result describes the iterate at which the method gave up.
@@ -155,7 +207,7 @@ func (ip *interior) result(v Verdict) Result {
 // and left for a lower one if there is any nearby.
 func (a *activeSet) judge(rough bool) Result {
 	verdict := Verdict{Status: Converged, Reason: "the constraints hold, the Newton step along them is negligible and the curvature is positive"}
-	j := &judge{Evaluator: a.Evaluator}
+	j := &judge{Evaluator: a.Evaluator, bold: true}
 	for escapes := 0; !a.regular && !rough; escapes++ {
 		var lower *activeSet
 		found := a.newProbe(j, &lower).conclude()

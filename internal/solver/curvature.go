@@ -14,6 +14,7 @@ import (
 // Shifts are multiples of a diagonal metric D that follows H's own scale.
 const (
 	singularShift = 1e-13 // just above the rounding error of a pivot
+	roundingShift = 1e-9  // the most that rounding and differences may call for
 	maxShift      = 1e60
 )
 
@@ -155,7 +156,7 @@ func (c *curvature) shifted(shift float64) []float64 {
 	}
 	c.shifts = slices.Grow(c.shifts[:0], len(c.x))[:len(c.x)]
 	vec.Scale(c.shifts, c.scale(), shift)
-	for i := 0; shift > tune("jac", 1e-9) && i < len(c.x); i++ {
+	for i := 0; shift > roundingShift && i < len(c.x); i++ {
 		c.shifts[i] += shift * c.relative(i)
 	}
 	return c.shifts

@@ -134,7 +134,7 @@ type run struct {
 // Run minimizes an unconstrained problem from a start.
 func (d *Driver) Run(problem *Problem, plan Plan, start []float64) Result {
 	r := &run{Evaluator: newEvaluator(d, problem, start), Plan: plan, at: newPoint(len(start))}
-	r.judge.Evaluator = r.Evaluator
+	r.judge.Evaluator, r.judge.bold = r.Evaluator, plan.Safeguarded
 	copy(r.at.X, start)
 	r.Eval(&r.at)
 	r.start, r.before = Point{X: start, F: r.at.F}, Point{X: make([]float64, len(start)), F: math.NaN()}

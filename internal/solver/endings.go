@@ -63,15 +63,9 @@ func (r *run) runaway() *Verdict {
 
 // deadEnd returns the verdict for a point that is no minimum, and that the method cannot leave.
 func (r *run) deadEnd(cause error) *Verdict {
-	x := slices.Clone(r.at.X)
-	for i := range x {
-		if math.Abs(x[i]) < 1e-20*r.span[i] {
-			x[i] = 0
-		}
-	}
 	v := stalled(cause)
 	switch fall := r.start.F - r.at.F; {
-	case r.Value(x) == math.Inf(-1), fall > 1e12*math.Abs(r.start.F) && fall > 1e12 && r.noise(r.at.X) > 1e-3*fall:
+	case fall > 1e12*math.Abs(r.start.F) && fall > 1e12 && r.noise(r.at.X) > 1e-3*fall:
 		return unbounded() // at a pole, as near as float64 can get
 	case errors.Is(cause, errSingular) || errors.Is(cause, errIndefinite):
 		v.Reason, v.Advice = cause.Error(), "leave out --pure: the safeguarded method goes on from such points"

@@ -14,6 +14,7 @@ type Evaluator struct {
 	driver    *Driver
 	objective Objective // Exact or Differences
 	span
+	origin    span // with constraints: the first guess at the units
 	curvature curvature
 	trial     Point
 	spare     Point

@@ -93,11 +93,14 @@ func (s *site) hessian() *linalg.Sym {
 // newInterior starts from x, which it moves inside the bounds. With units it starts warm:
 // near a solution, whose multipliers are y. It returns nil if nothing is finite there.
 func newInterior(f *Evaluator, x []float64, known *units, y []float64) *interior {
-	ip := &interior{site: newSite(f, x), units: known, mu: tune("mu", 0.1), delta: tune("delta", 1e-2)}
+	ip := &interior{site: newSite(f, x), units: known, mu: 0.1, delta: 1e-2}
 	n, m, limits := ip.n, ip.m, f.Constraints
+	if m > 100 { // the give of many constraints adds up along a chain
+		ip.mu, ip.delta = 1, max(1e-11, 1e2/math.Pow(float64(m), 3))
+	}
 	share := coldShare
 	if known != nil {
-		ip.mu, ip.delta, share = 1e-7, 1e-5, 1e-5
+		ip.mu, ip.delta, share = 1e-7, min(ip.delta, 1e-5), 1e-5
 		copy(ip.y, y)
 	}
 	for i := range n {
@@ -130,7 +133,7 @@ func newInterior(f *Evaluator, x []float64, known *units, y []float64) *interior
 	}
 	copy(ip.lambda, ip.y)
 	ip.violation = ip.violationAt(ip.w, ip.c)
-	ip.maxViolation = tune("maxviol", 10) * max(1, ip.violation)
+	ip.maxViolation = 10 * max(1, ip.violation)
 	return ip
 }
 

@@ -38,12 +38,13 @@ type finding struct {
 // Any other stationary point is probed: see probe.go.
 type judge struct {
 	*Evaluator
-	exact     Point
-	step      []float64
-	tolerance []float64
-	gradNoise []float64
-	quiet     int // how often the gradient has been found to be rounding error
+	exact      Point
+	step, back []float64
+	tolerance  []float64
+	gradNoise  []float64
+	quiet      int // how often the gradient has been found to be rounding error
 
+	bold    bool // the run may move to any lower point, so kicks may go further than the question needs
 	lower   []float64
 	valley  bool
 	history []Point // of a small problem: an iterate for each large change; only X and F
@@ -55,7 +56,7 @@ var regular = finding{kind: regularMinimum, Verdict: Verdict{Status: Converged, 
 // point that more steps could improve is left to it.
 func (j *judge) examine(p *Point, stuck, rough bool) finding {
 	if j.step == nil {
-		j.step, j.tolerance = make([]float64, len(p.X)), make([]float64, len(p.X))
+		j.step, j.back, j.tolerance = make([]float64, len(p.X)), make([]float64, len(p.X)), make([]float64, len(p.X))
 	}
 	if !p.finite() {
 		return finding{}
@@ -85,8 +86,10 @@ func (j *judge) examine(p *Point, stuck, rough bool) finding {
 
 	// The bounds are generous, and a few more steps may still add digits.
 	patience := 3
-	switch {
-	case j.inNoise(p) || j.atZero(p):
+	switch q := j.snapped(p); {
+	case q != nil && q.F == math.Inf(-1):
+		return finding{kind: settled, Verdict: *unbounded()}
+	case j.inNoise(p) || q != nil && q.finite() && j.inNoise(q):
 	case c.dwarfs(p.Grad):
 		patience = 20
 	default:
@@ -128,27 +131,40 @@ func (j *judge) miss(p *Point, diagonal []float64) (miss float64) {
 	return miss
 }
 
-// modelHolds moves every unknown by ten times its tolerance or more, and checks
-// that a Newton step leads back. Near an inflection or a kink it does not.
+// modelHolds moves every unknown by many times its tolerance, and checks that
+// a Newton step leads back. Near an inflection or a kink it does not.
 func (j *judge) modelHolds(c *curvature, p *Point) bool {
-	q, move := &j.trial, j.tolerance
-	var random sequence
-	for i, x := range p.X {
-		if floor := negligible * j.size(p.X, i); move[i] < floor {
-			move[i] = floor
-		}
-		move[i] *= 20 * random.jolt()
-		q.X[i] = x + move[i]
+	q := &j.trial
+	for i, tolerance := range j.tolerance {
+		j.tolerance[i] = larger(tolerance, negligible*j.size(p.X, i))
 	}
+	testMove(q.X, j.step, j.tolerance)
+	vec.Add(q.X, q.X, p.X)
 	j.Eval(q)
 	vec.Sub(q.Grad, q.Grad, p.Grad)
-	back := q.X
-	if !isFinite(q.F) || !c.solve(back, q.Grad, 0) {
+	if !isFinite(q.F) || !c.solve(j.back, q.Grad, 0) {
 		return false
 	}
-	vec.Div(back, back, move)
-	vec.AddConst(back, back, -1)
-	return vec.MaxAbs(back) <= 0.25
+	vec.Sub(q.X, q.X, p.X)
+	vec.Sub(q.X, q.X, j.back)
+	vec.Div(q.X, q.X, j.tolerance)
+	return vec.MaxAbs(q.X) <= modelError
+}
+
+// modelError is how many tolerances the Newton step back from a test move may miss by.
+const modelError = 3
+
+// testMove sets move to a random one of about 30 tolerances, plus 100 along the last
+// Newton step: where the curvature is vanishing, that step points the way.
+func testMove(move, step, tolerance []float64) {
+	vec.Div(move, step, tolerance)
+	if longest := vec.MaxAbs(move); longest > 1e-100 {
+		vec.Scale(move, move, 100/longest)
+	}
+	var random sequence
+	for i := range move {
+		move[i] = (move[i] + 30*random.jolt()) * tolerance[i]
+	}
 }
 
 // inNoise reports whether the whole gradient could be rounding error.
@@ -161,20 +177,20 @@ func (j *judge) inNoise(p *Point) bool {
 	return true
 }
 
-// atZero reports whether the gradient would be rounding error if the unknowns that
-// have all but vanished were zero. A degenerate minimum there is never quite reached.
-func (j *judge) atZero(p *Point) bool {
+// snapped returns p with the unknowns that have all but vanished at zero, or nil if there
+// are none. A degenerate minimum there is never quite reached, and nor is a pole.
+func (j *judge) snapped(p *Point) *Point {
 	q := &j.trial
 	for i, x := range p.X {
 		if q.X[i] = x; math.Abs(x) <= vanished*j.span[i] {
-			q.X[i] = 0
+			q.X[i] = math.Copysign(0, x)
 		}
 	}
 	if slices.Equal(q.X, p.X) {
-		return false
+		return nil
 	}
 	j.Eval(q)
-	return q.finite() && j.inNoise(q)
+	return q
 }
 
 // nearSaddle reports whether f curves down in some direction at p, with a stationary point within reach.

@@ -12,9 +12,11 @@ import (
 const maxNarrowings = 20
 
 // throughKinks goes on from a run that the kinks stopped.
-func (d *Driver) throughKinks(problem *Problem, choice Choice, stopped Result) Result {
+func (d *Driver) throughKinks(problem *Problem, choice Choice, start []float64, stopped Result) Result {
 	x, width := stopped.X, firstWidth(problem, stopped.X)
 	var last, limit []float64
+	sizes := make(span, len(x))
+	sizes.include(start, make([]float64, len(x)))
 	result := stopped
 	for level := 0; level < maxNarrowings; level, width = level+1, width/10 {
 		smooth := problem.Smoothed(width)
@@ -32,8 +34,8 @@ func (d *Driver) throughKinks(problem *Problem, choice Choice, stopped Result) R
 			continue
 		}
 		x = found.X
-		if last != nil {
-			next := extrapolate(problem, last, x, 1.0/9)
+		if sizes.include(x, make([]float64, len(x))); last != nil {
+			next := extrapolate(problem, sizes, last, x, 1.0/9)
 			sharp := math.Abs(smooth.Exact.Value(x)-problem.Exact.Value(x)) <= 1e4*problem.Exact.Noise(x)
 			if arrived := agree(limit, next); arrived || sharp && problem.Constraints == nil || level >= 11 {
 				found.Reason = "the minimum is at a kink, and stays put as the kink is made sharp"
@@ -41,7 +43,7 @@ func (d *Driver) throughKinks(problem *Problem, choice Choice, stopped Result) R
 					break
 				}
 			}
-			limit, x = next, extrapolate(problem, last, x, 0.1)
+			limit, x = next, extrapolate(problem, sizes, last, x, 0.1)
 		}
 		if last = found.X; !isFinite(smooth.Exact.Value(x)) {
 			x = last
@@ -77,10 +79,10 @@ func firstWidth(problem *Problem, x []float64) float64 {
 }
 
 // extrapolate returns x + t·(x − last). A part that all but cancels is exactly zero, as the lasso's are.
-func extrapolate(problem *Problem, last, x []float64, t float64) []float64 {
+func extrapolate(problem *Problem, sizes span, last, x []float64, t float64) []float64 {
 	next := make([]float64, len(x))
 	for i := range x {
-		if next[i] = x[i] + t*(x[i]-last[i]); math.Abs(next[i]) <= 1e-4*math.Abs(x[i]) {
+		if next[i] = x[i] + t*(x[i]-last[i]); math.Abs(next[i]) <= 1e-4*math.Abs(x[i])+lastBits*sizes[i] {
 			next[i] = 0
 		}
 	}

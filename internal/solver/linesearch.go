@@ -151,8 +151,8 @@ func (f *Evaluator) minimize(p *Point, d []float64, t float64) error {
 			last, lastSlope = t, slope
 		}
 		switch useSecant := next > lo && next < hi && trial%8 != 7; {
-		case math.IsInf(hi, 1) && !(useSecant && next < 10*t):
-			t *= 4
+		case math.IsInf(hi, 1) && !(useSecant && next < 4*t):
+			t *= float64(min(2+trial/2, 16)) // gently at first, so as not to leap the nearest minimum
 		case useSecant:
 			t = next
 		case lo == 0:

@@ -40,7 +40,7 @@ func (m *Marquardt) begin(x []float64) bool {
 		m.scale, m.d, m.rows = make([]float64, n), make([]float64, n), linalg.NewTriangle(n+1).Columns
 	}
 	clear(m.scale)
-	m.value, m.lambda, m.growth, m.slow = m.Residuals.Triangulate(x, m.here), tune("lm0", 1e-3), 2, 0
+	m.value, m.lambda, m.growth, m.slow = m.Residuals.Triangulate(x, m.here), 1e-3, 2, 0
 	return isFinite(m.value) && m.here.Finite()
 }
 
@@ -67,7 +67,7 @@ func explained(t *linalg.Triangle) float64 {
 // advance moves x by one accepted step.
 func (m *Marquardt) advance(d *Driver, sizes span, x, trial []float64) error {
 	for j := range x {
-		m.scale[j] = max(m.scale[j]*tune("forget", 0.5), norm(m.here.Columns[j]))
+		m.scale[j] = max(m.scale[j], norm(m.here.Columns[j]))
 	}
 	expected := explained(m.here)
 	if expected < 1e-8*m.value { // so near the minimum, damping only slows the last digits
@@ -92,7 +92,7 @@ func (m *Marquardt) advance(d *Driver, sizes span, x, trial []float64) error {
 				m.slow++
 			}
 			m.here, m.there, m.value, m.growth = m.there, m.here, value, 2
-			m.lambda *= max(tune("lmdown", 0.1), 1-math.Pow(2*min(gain, 1)-1, 3)) // after Nielsen (1999)
+			m.lambda *= max(0.1, 1-math.Pow(2*min(gain, 1)-1, 3)) // after Nielsen (1999)
 			copy(x, trial)
 			return nil
 		}
@@ -165,7 +165,7 @@ func (d *Driver) Fit(problem *Problem, residuals Residuals, start []float64) Res
 	}
 	if problem.Constraints == nil {
 		plan := Plan{Method: method, Finish: &Newton{}, Patience: 2000, MaxIter: 2500, Safeguarded: true, selfTimed: true, atKinks: problem.Smoothed != nil}
-		return d.pastKinks(problem, WithNewton, d.Run(problem, plan, start))
+		return d.pastKinks(problem, WithNewton, start, d.Run(problem, plan, start))
 	}
 	x := slices.Clone(start)
 	if problem.Constraints.M == 0 {

@@ -31,7 +31,7 @@ func (m *Newton) Step(f *Evaluator, p *Point) error {
 	if len(m.Steps) > 0 {
 		return f.moveBy(p, m.d, f.bestOf(m.Steps, p, m.d))
 	}
-	return f.search(p, m.d, 1, tune("steep", 0.5))
+	return f.search(p, m.d, 1, 0.5)
 }
 
 // raise returns the next λ to try: first just enough for a singular H, then
@@ -43,7 +43,7 @@ func (m *Newton) raise(shift float64) float64 {
 	case shift <= singularShift && m.shift > singularShift:
 		return max(m.shift/16, 4*singularShift)
 	case shift <= singularShift:
-		return 1e-9
+		return roundingShift
 	case shift < 1e-3 && shift > m.shift, shift > 1e3:
 		return shift * 32
 	}

@@ -86,19 +86,17 @@ func (e *probe) conclude() finding {
 
 // kickAround tries pairs of opposite kicks, of several sizes, until one leads lower.
 func (e *probe) kickAround() bool {
-	sizes := []float64{0, 1e-4, 2e-2, 2e-2}
+	sizes := []func(i int) float64{e.leastKick, e.kickOf(1e-4), e.kickOf(2e-2), e.kickOf(2e-2)}
 	if len(e.at.X) > 1000 || e.Terms > 100_000 {
-		sizes = []float64{1e-2}
+		sizes = sizes[3:]
+	} else if e.bold {
+		sizes = append(sizes, func(i int) float64 { return max(e.span[i], e.size(e.at.X, i)) / 10 })
 	}
 	kick := make([]float64, len(e.at.X))
 	random := sequence(e.at.Iter)
 	for _, size := range sizes {
 		for i := range kick {
-			// The least kick is just enough to show in f: an unknown may be large but sharply determined.
-			if kick[i] = size * e.size(e.at.X, i); size == 0 {
-				kick[i] = min(1e-3*e.size(e.at.X, i), max(math.Sqrt(1e6*e.margin/math.Abs(e.diagonal[i])), 1e-9*e.size(e.at.X, i)))
-			}
-			kick[i] *= random.jolt()
+			kick[i] = size(i) * random.jolt()
 		}
 		lower, back := e.rollBothWays(kick, slices.Clone(kick))
 		// A point that came back did so last along the softest direction. A kick with a stiff
@@ -112,6 +110,19 @@ func (e *probe) kickAround() bool {
 		}
 	}
 	return false
+}
+
+func (e *probe) kickOf(share float64) func(i int) float64 {
+	return func(i int) float64 { return share * e.size(e.at.X, i) }
+}
+
+// leastKick is just enough to show in f, for an unknown that is large but sharply determined.
+func (e *probe) leastKick(i int) float64 {
+	size := e.size(e.at.X, i)
+	if shows := math.Sqrt(1e6 * e.margin / math.Abs(e.diagonal[i])); shows < 1e-3*size {
+		return max(shows, negligible*size)
+	}
+	return 1e-3 * size
 }
 
 // rollBothWays tries a move and its opposite. It reports whether either led lower,

@@ -81,15 +81,15 @@ func (d *Driver) bySimplex(problem *Problem, start []float64) Result {
 
 // descend is one attempt from one start.
 func (d *Driver) descend(problem *Problem, choice Choice, start []float64) Result {
-	return d.pastKinks(problem, choice, d.smoothRun(problem, choice, start, false))
+	return d.pastKinks(problem, choice, start, d.smoothRun(problem, choice, start, false))
 }
 
 // pastKinks goes on from a result if kinks may be what stopped it.
-func (d *Driver) pastKinks(problem *Problem, choice Choice, result Result) Result {
+func (d *Driver) pastKinks(problem *Problem, choice Choice, start []float64, result Result) Result {
 	if problem.Smoothed == nil || result.Status.OK() || result.Status == Unbounded || d.Spent() {
 		return result
 	}
-	return d.throughKinks(problem, choice, result)
+	return d.throughKinks(problem, choice, start, result)
 }
 
 // smoothRun treats the problem as smooth. A rough run ends at any stationary point.
@@ -110,7 +110,7 @@ const retryTerms = 2e8
 // retry tries other starts after a run that ended on a plateau, at a dead end or
 // on its way to infinity. Only a minimum at least as low as that end replaces it.
 func (d *Driver) retry(problem *Problem, first Result, start []float64, attempt func(side *Driver, x []float64) Result) Result {
-	if tune("retry", 1) == 0 || first.Status.OK() || first.Status == Unbounded || d.Spent() {
+	if first.Status.OK() || first.Status == Unbounded || d.Spent() {
 		return first
 	}
 	side, charge := d.quietly()

@@ -1,6 +1,9 @@
 package solver
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // units are typical sizes: of f, and of each unknown and then each constraint's function.
 type units struct {
@@ -17,8 +20,8 @@ func measure(s *site) *units {
 		diagonal := make([]float64, s.n)
 		h.Diagonal(diagonal)
 		for i, g := range s.grad {
-			if energy := max(math.Abs(g), tune("hscale", 0.1)*math.Abs(diagonal[i])*u.w[i]) * u.w[i]; isFinite(energy) && limits.Lower[i] < limits.Upper[i] {
-				u.f = max(u.f, energy/tune("fscale", 10))
+			if energy := max(math.Abs(g), 0.1*math.Abs(diagonal[i])*u.w[i]) * u.w[i]; isFinite(energy) && limits.Lower[i] < limits.Upper[i] {
+				u.f = max(u.f, energy/10)
 			}
 		}
 	}
@@ -33,7 +36,7 @@ func measure(s *site) *units {
 				size = max(size, math.Abs(slopes[e])*u.w[i])
 			}
 		}
-		if size = max(size/tune("cscale", 1), 1e-2*limits.excess(s.n+j, c)); size < 1e-140 {
+		if size = max(size, 1e-2*limits.excess(s.n+j, c)); size < 1e-140 {
 			size = unitOf(c, limits.Lower[s.n+j], limits.Upper[s.n+j])
 		}
 		u.w[s.n+j] = size
@@ -80,6 +83,7 @@ func (f *Evaluator) guessUnits(start []float64) {
 	for i, x := range start {
 		f.span[i] = f.Constraints.unit(i, x)
 	}
+	f.origin = slices.Clone(f.span)
 }
 
 // inferUnits sets the span from a point that a run has reached. An unknown that is all
