@@ -3,10 +3,8 @@ package main
 import (
 	"context"
 	"os"
-	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
 
 	"optimize/internal/batch"
 	"optimize/internal/data"
@@ -184,10 +182,7 @@ func (j *job) recompile() *model.Compiled {
 }
 
 func (j *job) run(ctx context.Context) (err error) {
-	ctx = catchSignals(ctx)
-	if j.exec != "" || j.plot != "" || j.residuals != "" {
-		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // there are children or files to clear away first
-	}
+	ctx = catchSignals(ctx, j.exec != "" || j.plot != "" || j.residuals != "") // these leave things to clear away
 	if j.picture, err = j.inputs.create("--plot", j.plot); err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+	"time"
 
 	"optimize/internal/data"
 	"optimize/internal/parse"
@@ -60,10 +61,24 @@ func run(args []string) int {
 }
 
 // catchSignals returns a context that Ctrl-C ends, so that the best point can still be
-// printed. A second one kills. Until it is called, as while input is read, the first does.
-func catchSignals(ctx context.Context) context.Context {
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	context.AfterFunc(ctx, stop)
+// printed; a second one kills. Catching takes as long as a small run, so it can wait a moment.
+func catchSignals(ctx context.Context, atOnce bool) context.Context {
+	ctx, cancel := context.WithCancel(ctx)
+	catch := func() {
+		signals := make(chan os.Signal, 1)
+		signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+		go func() {
+			<-signals
+			signal.Stop(signals)
+			cancel()
+		}()
+	}
+	if atOnce {
+		catch()
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	} else {
+		time.AfterFunc(3*time.Millisecond, catch)
+	}
 	return ctx
 }
 
@@ -97,10 +112,7 @@ func usage(hint, format string, args ...any) error {
 }
 
 func (a *app) showError(err error) {
-	var lines []string
-	for line := range strings.SplitSeq(strings.TrimSpace("optimize: "+err.Error()), "\n") {
-		lines = append(lines, line)
-	}
+	lines := strings.Split(strings.TrimSpace("optimize: "+err.Error()), "\n")
 	if e := (*parse.Error)(nil); errors.As(err, &e) && e.Text != "" {
 		excerpt, caret := pointAt(e)
 		lines = append(lines, "    "+excerpt, strings.TrimRight("    "+caret+" "+e.Hint, " "))

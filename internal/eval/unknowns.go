@@ -97,8 +97,14 @@ func (u *Unknowns) AppendName(name []byte, i int) []byte {
 }
 
 func (u *Unknowns) arrayOf(i int) *array {
+	if last := u.arrays[len(u.arrays)-1]; i >= last.offset {
+		return last
+	}
 	return u.arrays[sort.Search(len(u.arrays), func(k int) bool { return u.arrays[k].offset > i })-1]
 }
+
+// HasLabels reports whether any name may have a text as a subscript.
+func (u *Unknowns) HasLabels() bool { return len(u.texts) > 0 }
 
 // Formula returns the name of unknown i as a formula spells it, with texts in quotes.
 func (u *Unknowns) Formula(i int) string {

@@ -153,7 +153,9 @@ func (c *Compiled) newCoding(table *data.Table, labels []int) *coding {
 	for _, i := range labels {
 		texts = append(texts, table.Labels[i].Names...)
 	}
-	texts = append(texts, "") // an empty cell
+	if len(labels) > 0 {
+		texts = append(texts, "") // an empty cell
+	}
 	slices.SortFunc(texts, eval.CompareNatural)
 	k := &coding{texts: slices.Compact(texts), columns: map[int][]float64{}}
 	k.constants = k.subscripts(c.g.Labels)

@@ -100,7 +100,7 @@ func (o object) answer(a *analysis.Answer) object {
 	}
 	o = o.open("report")
 	for _, d := range a.Derived {
-		if o = o.open(d.Name).number("value", d.Value); a.Errors != nil {
+		if o = append(o.userKey(d.Name), '{').number("value", d.Value); a.Errors != nil {
 			o = appendJSONArray(o.number("stderr", d.StdErr).key("ci95"), interval(d.Value, d.StdErr, a.Errors))
 		}
 		o = o.close()
@@ -138,10 +138,7 @@ func (o object) constraints(a *analysis.Answer) object {
 	o = append(o.key("constraints"), '[')
 	violation := 0.0
 	a.Instance.Standings(&a.Result, func(s model.Standing) {
-		if o[len(o)-1] != '[' {
-			o = append(o, ',')
-		}
-		o = appendJSONText(append(o, `{"text":`...), s.Text)
+		o = appendJSONText(append(o.comma(), `{"text":`...), s.Text)
 		o = strconv.AppendBool(o.number("value", s.Value).number("multiplier", s.Multiplier).key("active"), s.Active)
 		o, violation = o.close(), max(violation, s.Violation)
 	})

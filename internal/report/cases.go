@@ -94,9 +94,9 @@ func (c *Cases) open(inputs []data.Cell) object {
 	o := append(make(object, 0, 1024), '{').open("case")
 	for i, cell := range inputs {
 		if cell.IsNumber {
-			o = o.number(c.inputs[i], cell.Value)
+			o = appendJSONNumber(o.userKey(c.inputs[i]), cell.Value)
 		} else {
-			o = o.text(c.inputs[i], cell.Text)
+			o = appendJSONText(o.userKey(c.inputs[i]), cell.Text)
 		}
 	}
 	return o.close()

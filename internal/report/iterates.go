@@ -65,13 +65,18 @@ func (t *iterates) appendRow(b []byte, row []float64) []byte {
 	case JSON:
 		return object(append(b, '{')).iterate(int(row[0]), row[1], row[2], row[3]).numbersByName("x", t.unknowns, x)
 	case CSV:
-		b = append(strconv.AppendInt(b, int64(row[0]), 10), ',')
-		return appendList(b, len(row)-1, func(b []byte, i int) []byte { return appendExact(b, row[i+1]) })
+		if b = strconv.AppendInt(b, int64(row[0]), 10); len(row) >= longList {
+			return appendList(append(b, ','), len(row)-1, func(b []byte, i int) []byte { return appendExact(b, row[i+1]) })
+		}
+		for _, v := range row[1:] {
+			b = appendExact(append(b, ','), v)
+		}
+		return b
 	}
 	var buffer [32]byte
 	for i, v := range row {
 		text := strconv.AppendFloat(buffer[:0], v+0, 'g', iterateDigits[min(i, len(iterateColumns))], 64)
-		b = appendCell(b, string(text), t.widths[i])
+		b = append(appendPadding(b, t.widths[i]-len(text)), text...)
 	}
 	return b
 }

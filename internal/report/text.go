@@ -97,13 +97,18 @@ func word(text string) string {
 
 // appendCell appends text, right-aligned in a column that follows any before it.
 func appendCell(b []byte, text string, width int) []byte {
-	if len(b) > 0 && b[len(b)-1] != '\n' {
-		b = append(b, "  "...)
+	return append(appendPadding(b, width-utf8.RuneCountInString(text)), text...)
+}
+
+func appendPadding(b []byte, spaces int) []byte {
+	if spaces = max(0, spaces); len(b) > 0 && b[len(b)-1] != '\n' {
+		spaces += 2
 	}
-	for pad := width - utf8.RuneCountInString(text); pad > 0; pad-- {
-		b = append(b, ' ')
+	const blank = "                                "
+	for ; spaces > len(blank); spaces -= len(blank) {
+		b = append(b, blank...)
 	}
-	return append(b, text...)
+	return append(b, blank[:spaces]...)
 }
 
 // appendGrid appends rows in aligned columns, the first to the left and the others to the right.
@@ -127,6 +132,8 @@ func appendGrid(b []byte, rows [][]string) []byte {
 	return b
 }
 
+const longList = 10_000
+
 // appendList appends n items with commas between them, a long list on all cores.
 func appendList(b []byte, n int, item func(b []byte, i int) []byte) []byte {
 	part := func(b []byte, from, to int) []byte {
@@ -138,7 +145,7 @@ func appendList(b []byte, n int, item func(b []byte, i int) []byte) []byte {
 		}
 		return b
 	}
-	if n < 10_000 {
+	if n < longList {
 		return part(b, 0, n)
 	}
 	parts := make([][]byte, runtime.GOMAXPROCS(0))
@@ -159,12 +166,19 @@ func appendList(b []byte, n int, item func(b []byte, i int) []byte) []byte {
 // An object is a JSON object being written.
 type object []byte
 
-func (o object) key(name string) object {
-	if o[len(o)-1] != '{' {
-		o = append(o, ',')
+// comma parts the next member, or element, from any before it.
+func (o object) comma() object {
+	if last := o[len(o)-1]; last == '{' || last == '[' {
+		return o
 	}
-	return append(appendJSONText(o, name), ':')
+	return append(o, ',')
 }
+
+// key takes a name of our own, which needs no escaping; userKey takes any.
+func (o object) key(name string) object {
+	return append(append(append(o.comma(), '"'), name...), '"', ':')
+}
+func (o object) userKey(name string) object { return append(appendJSONText(o.comma(), name), ':') }
 
 func (o object) number(name string, v float64) object { return appendJSONNumber(o.key(name), v) }
 func (o object) count(name string, n int) object      { return strconv.AppendInt(o.key(name), int64(n), 10) }
@@ -175,13 +189,25 @@ func (o object) line() []byte                         { return append(o, "}\n"..
 
 // byName adds an object with a member for each unknown.
 func (o object) byName(name string, u *eval.Unknowns, value func(b []byte, i int) []byte) object {
-	return object(appendList(o.open(name), u.N, func(b []byte, i int) []byte {
-		var buffer [48]byte
-		return value(append(appendJSONText(b, u.AppendName(buffer[:0], i)), ':'), i)
-	})).close()
+	return object(appendList(o.open(name), u.N, func(b []byte, i int) []byte { return value(appendKey(b, u, i), i) })).close()
+}
+
+// appendKey appends an unknown's name. Only a label can have anything to escape.
+func appendKey(b []byte, u *eval.Unknowns, i int) []byte {
+	if u.HasLabels() {
+		return append(appendJSONText(b, u.Name(i)), ':')
+	}
+	return append(u.AppendName(append(b, '"'), i), '"', ':')
 }
 
 func (o object) numbersByName(name string, u *eval.Unknowns, values []float64) object {
+	if len(values) < longList { // with no closure to allocate for each of a million rows
+		o = o.open(name)
+		for i, v := range values {
+			o = appendJSONNumber(appendKey(o.comma(), u, i), v)
+		}
+		return o.close()
+	}
 	return o.byName(name, u, func(b []byte, i int) []byte { return appendJSONNumber(b, values[i]) })
 }
 

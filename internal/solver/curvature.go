@@ -23,7 +23,8 @@ const (
 type curvature struct {
 	f        *Evaluator
 	source   Objective
-	x, grad  []float64
+	x        []float64
+	grad     []float64   // the point's own, so good only until that moves
 	h        *linalg.Sym // nil if it does not fit: products then come from gradients
 	finite   bool
 	diagonal []float64
@@ -42,12 +43,12 @@ type curvature struct {
 // curvatureAt returns the curvature at p, computing it unless it is at hand.
 func (f *Evaluator) curvatureAt(p *Point) *curvature {
 	c := &f.curvature
-	if c.source == f.objective && slices.Equal(c.x, p.X) {
+	if c.grad = p.Grad; c.source == f.objective && slices.Equal(c.x, p.X) {
 		return c
 	}
 	f.driver.evaluations++
 	c.f, c.source, c.factored, c.metric = f, f.objective, -1, nil
-	c.x, c.grad = append(c.x[:0], p.X...), append(c.grad[:0], p.Grad...)
+	c.x = append(c.x[:0], p.X...)
 	c.h = f.objective.Hessian(p.X)
 	c.finite = c.h == nil || vec.AllFinite(c.h.Val) && vec.AllFinite(c.h.C)
 	if c.h != nil && c.h.Pattern != c.pattern {

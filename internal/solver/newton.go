@@ -31,7 +31,7 @@ func (m *Newton) Step(f *Evaluator, p *Point) error {
 	if len(m.Steps) > 0 {
 		return f.moveBy(p, m.d, f.bestOf(m.Steps, p, m.d))
 	}
-	return f.search(p, m.d, 1, 0.5)
+	return f.search(p, m.d, 1, 0.25)
 }
 
 // raise returns the next λ to try: first just enough for a singular H, then
