@@ -32,10 +32,8 @@ func stepFloor(start []float64) []float64 {
 // relativeStep is about ∛ε, which balances truncation against rounding.
 const relativeStep = 0x1p-17
 
-// stepFor returns a power of two, so that x ± h and the division by h are exact.
-func stepFor(size float64) float64 {
-	return math.Float64frombits(math.Float64bits(size)&(0x7ff<<52)) * relativeStep
-}
+// exponentBits rounds a size down to a power of two, which makes x ± h and the division by h exact.
+func exponentBits(v float64) uint64 { return math.Float64bits(v) & (0x7ff << 52) }
 
 // setSteps chooses the steps for the point whose early entries have just been computed.
 func (m *machine) setSteps(x, floor []float64) {
@@ -45,14 +43,13 @@ func (m *machine) setSteps(x, floor []float64) {
 	steps := m.memory[stepSpace][:len(x)]
 	floor = floor[:len(x)]
 	for i, v := range x {
-		exponent := max(math.Float64bits(v)&(0x7ff<<52), math.Float64bits(floor[i]))
-		steps[i] = stepFor(math.Float64frombits(exponent))
+		steps[i] = math.Float64frombits(max(exponentBits(v), exponentBits(floor[i]))) * relativeStep
 	}
 	for i, v := range m.memory[entrySpace] {
 		if v == 0 {
 			v = 1
 		}
-		m.memory[entryStepSpace][i] = stepFor(max(math.Abs(v), 1e-100))
+		m.memory[entryStepSpace][i] = math.Float64frombits(max(exponentBits(v), exponentBits(1e-100))) * relativeStep
 	}
 }
 

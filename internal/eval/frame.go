@@ -106,9 +106,9 @@ func (f *frame) runVector(code []instruction, n int) {
 		case chainScalar:
 			chainConst(v[in.dst][:n], v[in.a], r[in.s])
 		case addTimesScalar:
-			vec.AddScaled(v[in.dst][:n], v[in.a], v[in.b], r[in.s])
+			addTimes(v[in.dst][:n], v[in.a], v[in.b], r[in.s], in.op)
 		case subTimesScalar:
-			vec.AddScaled(v[in.dst][:n], v[in.a], v[in.b], -r[in.s])
+			addTimes(v[in.dst][:n], v[in.a], v[in.b], -r[in.s], in.op)
 		case sumLanes:
 			r[in.dst] = vec.Sum(v[in.a][:n])
 		case dotLanes:
@@ -131,6 +131,16 @@ func chainConst(dst, a []float64, c float64) {
 		for i := range dst {
 			dst[i] = vec.ChainOf(a[i], c)
 		}
+	}
+}
+
+func addTimes(dst, a, b []float64, c float64, times graph.Op) {
+	if times == graph.Mul || c != 0 && math.Abs(c) <= math.MaxFloat64 {
+		vec.AddScaled(dst, a, b, c)
+		return
+	}
+	for i := range dst {
+		dst[i] = a[i] + vec.ChainOf(b[i], c)
 	}
 }
 

@@ -41,7 +41,7 @@ func (m *Model) HessianCost() float64 {
 
 // work estimates a job's operations.
 func (j *job) work() float64 {
-	perTerm := len(j.vectorCode) + 2*j.spread
+	perTerm := len(j.vectorCode) + 2*len(j.spread)
 	for _, o := range j.outers {
 		perTerm += len(o.inputs) * len(o.inputs) / 8
 	}

@@ -37,7 +37,7 @@ type job struct {
 	sinks            []sink   // by output
 	gramSinks        []sink   // by outer product
 	chunk            int      // blocks that a worker takes at a time
-	spread           int      // outputs with a number for each lane
+	sumsChunks       bool     // it adds up within a chunk, so the chunks' size shows in the rounding
 }
 
 // A source is where a register is loaded from: an array, or else folded values.
@@ -77,12 +77,9 @@ func (m *machine) bind(k *kernel, kind jobKind) {
 		if j.sinks[i].refs = k.target; out.of[0] != nil {
 			j.sinks[i].refs = k.sources[k.slot[out.of[0]]]
 		}
-		if out.form == each {
-			j.spread++
-		}
 	}
-	j.chunk = min(len(k.blocks), max(1, 32/max(2, j.spread)))
-	k.jobs[kind] = j
+	j.chunk = min(len(k.blocks), max(1, 32/max(2, len(j.spread))))
+	j.sumsChunks, k.jobs[kind] = len(p.outers) > 0, j
 }
 
 func (m *machine) sources(k *kernel, loads []load) []source {
@@ -142,25 +139,16 @@ func (m *machine) compute(j *job, f *frame, block int, lanes []float64) {
 			f.vectors[s.register] = s.refs.of(block).gather(f.own(s.register), m.memory[s.space], n)
 		}
 	}
-	j.eachSpread(lanes, func(i int, buffer []float64) {
-		if r := j.results[i]; r.owned {
-			f.vectors[r.register] = buffer
+	for k, r := range j.spread {
+		if r.owned {
+			f.vectors[r.register] = lanes[k*blockSize:][:blockSize]
 		}
-	})
+	}
 	f.runVector(j.vectorCode, n)
-	j.eachSpread(lanes, func(i int, buffer []float64) {
-		if r := j.results[i]; !r.owned {
-			copy(buffer, f.vectors[r.register][:n])
-		}
-	})
-}
-
-// eachSpread visits the outputs of the form each, with their parts of lanes.
-func (j *job) eachSpread(lanes []float64, visit func(output int, buffer []float64)) {
-	for i := 0; len(lanes) > 0; i++ {
-		if j.outputs[i].form == each {
-			visit(i, lanes[:blockSize])
-			lanes = lanes[blockSize:]
+	f.runScalar(j.finalCode)
+	for k, r := range j.spread {
+		if !r.owned {
+			copy(lanes[k*blockSize:], f.vectors[r.register][:n])
 		}
 	}
 }
@@ -191,7 +179,7 @@ func (m *machine) addTotal(j *job, output, block int, total float64) {
 }
 
 func (m *machine) computeChunk(j *job, f *frame, from, to int) {
-	size := j.spread * blockSize
+	size := len(j.spread) * blockSize
 	f.lanes, f.totals = slices.Grow(f.lanes[:0], (to-from)*size)[:(to-from)*size], f.totals[:0]
 	for _, gram := range f.grams {
 		clear(gram)
@@ -251,9 +239,13 @@ func (m *machine) inChunks(j *job, compute, commit func(f *frame, worker, from, 
 	workers := min(m.env.Threads, chunks, 1+j.kernel.terms*(len(j.vectorCode)+len(j.outputs))/threadWork)
 	if workers == 1 {
 		f := j.frame(m.env, 0)
-		for from := 0; from < blocks; from += j.chunk {
-			compute(f, 0, from, min(from+j.chunk, blocks))
-			commit(f, 0, from, min(from+j.chunk, blocks))
+		chunk := j.chunk
+		if !j.sumsChunks { // the size then changes no result, and one block stays in the nearest cache
+			chunk = 1
+		}
+		for from := 0; from < blocks; from += chunk {
+			compute(f, 0, from, min(from+chunk, blocks))
+			commit(f, 0, from, min(from+chunk, blocks))
 		}
 		return
 	}

@@ -56,7 +56,7 @@ func (r *Residuals) block(j *job, f *frame, worker, block int) [][]float64 {
 	if w.columns == nil {
 		w.columns = make([][]float64, r.n+1)
 	}
-	size := j.spread * blockSize
+	size := len(j.spread) * blockSize
 	f.lanes = slices.Grow(f.lanes[:0], size)[:size]
 	r.compute(j, f, block, f.lanes)
 	clear(w.columns)
@@ -99,7 +99,7 @@ func (r *Residuals) Triangulate(x []float64, t *linalg.Triangle) (sumOfSquares f
 			t.Absorb(columns)
 			continue
 		}
-		j.chunk = 16
+		j.chunk, j.sumsChunks = 16, true
 		r.inChunks(j, func(f *frame, worker, from, to int) {
 			w := &r.workers[worker]
 			if w.triangle == nil {

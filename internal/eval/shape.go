@@ -99,9 +99,8 @@ type output struct {
 type form uint8
 
 const (
-	total   form = iota // the sum over the lanes
-	each                // a number for each lane, in the caller's buffer
-	inPlace             // a number for each lane, wherever it happens to be
+	total form = iota // the sum over the lanes
+	each              // a number for each lane, in the caller's buffer
 )
 
 // outputs returns the formulas that a job computes.
