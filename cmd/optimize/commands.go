@@ -180,6 +180,9 @@ func explainFlag(cmd *cobra.Command, err error) error {
 		return usage("it is for "+strings.Join(takers, ", "), "%s does not take --%s", cmd.Name(), name)
 	}
 	cmd.Flags().VisitAll(func(f *pflag.Flag) { own = append(own, f.Name) })
+	if cmd.Flags().Lookup("lr") != nil {
+		own = append(own, "lr")
+	}
 	if closest := parse.Closest(name, own); closest != "" {
 		return usage("did you mean --"+closest+"?", "%v", err)
 	}

@@ -35,7 +35,7 @@ func (in *inputs) open(flag, path string) (io.Reader, string, error) {
 	}
 	f, err := os.Open(path)
 	if err != nil {
-		return nil, "", fmt.Errorf("%s: cannot open %s: %w", flag, path, cause(err))
+		return nil, "", fmt.Errorf("cannot open %s for %s: %w", path, flag, cause(err))
 	}
 	in.files = append(in.files, f)
 	return f, path, nil

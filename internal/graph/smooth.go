@@ -37,6 +37,42 @@ func (g *Graph) Smooth(root, width *Node) *Node {
 	})
 }
 
+// Choose returns cond ? yes : no. Where that only spells out a kink, as
+// r > 0 ? r : -r does, it is written with min and max, which can be smoothed.
+func (g *Graph) Choose(cond, yes, no *Node) *Node {
+	if cond.Op != Less && cond.Op != LessEq || !cond.Varies() {
+		return g.Apply(Select, cond, yes, no)
+	}
+	low, high, zero := cond.Args[0], cond.Args[1], g.Const(0)
+	gap := g.Sub(high, low) // positive where cond holds
+	switch above, below := g.multipleOf(yes, gap), g.multipleOf(no, gap); {
+	case yes == low && no == high:
+		return g.Apply(Min, low, high)
+	case yes == high && no == low:
+		return g.Apply(Max, low, high)
+	case above != nil && below != nil:
+		return g.Add(g.Mul(above, g.Apply(Max, gap, zero)), g.Mul(below, g.Apply(Min, gap, zero)))
+	}
+	return g.Apply(Select, cond, yes, no)
+}
+
+// multipleOf returns c if n is plainly c·u, and else nil.
+func (g *Graph) multipleOf(n, u *Node) *Node {
+	switch {
+	case n.IsConst(0):
+		return n
+	case n == u:
+		return g.Const(1)
+	case n == g.Neg(u), n.Op == Sub && u.Op == Sub && n.Args[0] == u.Args[1] && n.Args[1] == u.Args[0]:
+		return g.Const(-1)
+	case n.Op == Mul && !n.Args[0].Varies():
+		if c := g.multipleOf(n.Args[1], u); c != nil {
+			return g.Mul(n.Args[0], c)
+		}
+	}
+	return nil
+}
+
 // magnitude returns the sum of the sizes of u's terms.
 func (g *Graph) magnitude(u *Node) *Node {
 	total := g.Const(0)

@@ -58,6 +58,12 @@ const (
 )
 
 func (in *Instance) tabulate(k *constraint) (members, error) {
+	for d, name := range k.IndexNames {
+		isFree := k.Indices[d].Tag >= graph.FirstFreeLevel && k.Indices[d].Tag < graph.FirstSumLevel
+		if _, isLabel := eval.Subscript(name, in.data.Texts); isFree && isLabel {
+			return nil, hinted(fmt.Sprintf("write [%q] for that one, or use another name for all", name), "in %s, %s could be the label or could stand for every label", k.Text, name)
+		}
+	}
 	nodes := []*graph.Node{k.Lower, k.Upper}
 	for i, absent := range []float64{math.Inf(-1), math.Inf(1)} {
 		if nodes[i] == nil {

@@ -226,10 +226,33 @@ func (l *lowering) member(n *ast.MemberNode) *graph.Node {
 	}
 	nodes := make([]*graph.Node, len(subscripts))
 	for d, s := range subscripts {
-		nodes[d] = l.subscript(s)
-		l.free.notePlain(s, name, d)
+		if nodes[d] = l.bareLabel(s, dimension{name, d}); nodes[d] == nil {
+			nodes[d] = l.subscript(s)
+			l.free.notePlain(s, name, d)
+		}
+		if nodes[d].Op == graph.Label || nodes[d].Op == graph.LabelColumn {
+			l.labelled[dimension{name, d}] = nodes[d].Op
+		}
 	}
 	return l.unknown(id, name, nodes...)
+}
+
+// bareLabel reads w[age] and ec50[control] as they are printed, with no quotes,
+// where the subscript is known to be a text. It returns nil for any other subscript.
+func (l *lowering) bareLabel(subscript ast.Node, of dimension) *graph.Node {
+	id, ok := subscript.(*ast.IdentifierNode)
+	if !ok {
+		return nil
+	}
+	if _, isBound := l.bound[id.Value]; isBound || l.Constants[id.Value] != nil {
+		return nil
+	}
+	ofColumns := l.labelled[of] == graph.Label && slices.Contains(l.g.Labels, id.Value)
+	ofRows := l.labelled[of] != 0 && l.free == nil && !slices.Contains(l.Columns, id.Value)
+	if ofColumns || ofRows {
+		return l.g.Label(id.Value)
+	}
+	return nil
 }
 
 func (l *lowering) element(list int, subscript ast.Node) *graph.Node {

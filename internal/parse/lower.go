@@ -156,7 +156,7 @@ func (l *lowering) number(n ast.Node) *graph.Node {
 func (l *lowering) branch(cond *graph.Node, yes, no func() *graph.Node) *graph.Node {
 	l.conditional++
 	defer func() { l.conditional-- }()
-	return l.g.Apply(graph.Select, cond, yes(), no())
+	return l.g.Choose(cond, yes(), no())
 }
 
 // quoted lowers `a column's name`.

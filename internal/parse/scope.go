@@ -25,16 +25,17 @@ type Scope struct {
 	ColumnSets map[string][]int // from --columns
 	Started    map[string]bool  // names that --start gives, which are unknowns even if pi or e
 
-	used   map[string]bool
-	arrays map[string]int
-	places map[*graph.Node]*Error
+	used     map[string]bool
+	arrays   map[string]int
+	places   map[*graph.Node]*Error
+	labelled map[dimension]graph.Op // the kind of text that last stood as a subscript
 }
 
 // NewScope returns a scope with an empty graph.
 func NewScope() *Scope {
 	return &Scope{
 		Graph: graph.New(), Constants: map[string]*graph.Node{}, ColumnSets: map[string][]int{}, Started: map[string]bool{},
-		used: map[string]bool{}, arrays: map[string]int{}, places: map[*graph.Node]*Error{},
+		used: map[string]bool{}, arrays: map[string]int{}, places: map[*graph.Node]*Error{}, labelled: map[dimension]graph.Op{},
 	}
 }
 
@@ -219,7 +220,7 @@ func (l *lowering) unknown(at ast.Node, name string, subscripts ...*graph.Node) 
 		l.g.Arrays = append(l.g.Arrays, graph.Array{Name: name, Dims: len(subscripts)})
 	}
 	if dims := l.g.Arrays[tag].Dims; dims != len(subscripts) {
-		e := l.at(at, "%s has %d subscripts here and %d elsewhere", name, len(subscripts), dims)
+		e := l.at(at, "%s is used with different numbers of subscripts: %d here, %d elsewhere", name, len(subscripts), dims)
 		if len(subscripts) == 0 {
 			e.hint("write %s%s", name, "[i][j][k][l]"[:3*dims])
 		}

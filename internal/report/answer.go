@@ -251,7 +251,8 @@ func matrixRows(title string, in *model.Instance, matrix [][]float64, cell func(
 		for _, v := range values {
 			row = append(row, cell(v))
 		}
-		rows[0], rows = append(rows[0], row[0]), append(rows, row)
+		rows = append(rows, row)
+		rows[0] = append(rows[0], row[0])
 	}
 	return rows
 }

@@ -51,11 +51,16 @@ func (m *Marquardt) Step(f *Evaluator, p *Point) error {
 	if err := m.advance(f.driver, f.span, p.X, f.trial.X); err != nil {
 		return err
 	}
+	m.describe(p)
+	return nil
+}
+
+// describe sets p's value and gradient from the factor at hand.
+func (m *Marquardt) describe(p *Point) {
 	p.F, p.Step = m.value, 1
 	for j := range p.Grad { // 2Jᵀr
 		p.Grad[j] = 2 * vec.Dot(m.here.Columns[j], m.here.Columns[len(p.X)])
 	}
-	return nil
 }
 
 // explained returns the part of Σr² that a Gauss-Newton step expects to remove.
@@ -142,14 +147,19 @@ func (m *Marquardt) blocked(j int, x float64) bool {
 
 // Improve takes up to the given number of steps from x, in place and with no verdict, and returns Σr².
 func (m *Marquardt) Improve(d *Driver, x []float64, steps int) float64 {
+	return m.improve(d, x, steps, func() {})
+}
+
+func (m *Marquardt) improve(d *Driver, x []float64, steps int, visit func()) float64 {
 	if !m.begin(x) {
 		return math.Inf(1)
 	}
 	sizes, trial := make(span, len(x)), make([]float64, len(x))
-	for ; steps > 0; steps-- {
+	for visit(); steps > 0 && !d.Spent(); steps-- {
 		if sizes.include(x, trial); m.advance(d, sizes, x, trial) != nil {
 			break
 		}
+		visit()
 	}
 	return m.value
 }
@@ -169,8 +179,10 @@ func (d *Driver) Fit(problem *Problem, residuals Residuals, start []float64) Res
 	}
 	x := slices.Clone(start)
 	if problem.Constraints.M == 0 {
-		method.Improve(d, x, 500)
-		if a := onBounds(newEvaluator(d, problem, start), x); a != nil && a.settle() && a.regular {
+		p := Point{X: x, Grad: make([]float64, len(x))}
+		problem.Constraints.clip(x)
+		method.improve(d, x, 500, func() { method.describe(&p); d.observe(&p) })
+		if a := onBounds(newEvaluator(d, problem, start), x); a != nil && !d.Spent() && a.settle() && a.regular {
 			result := a.judge(false)
 			d.observe(&result.Point)
 			result.Method, result.Evaluations = method.Name(), d.evaluations

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"optimize/internal/linalg"
 	"optimize/internal/vec"
 )
 
@@ -143,6 +144,9 @@ func (d *Driver) Simplex(value func(x []float64) float64, bounds *Constraints, s
 		case !varied:
 			verdict = &flat
 		case last.X != nil && (best.F >= last.F || s.near(last.X, best.X, 10*resolution)):
+			if spread == 0 {
+				s.interpolate(max(extent, resolution))
+			}
 			verdict = &Verdict{Status: Stopped, Reason: "the search can get no closer; no derivative has checked the point"}
 		default:
 			last = best
@@ -154,6 +158,48 @@ func (d *Driver) Simplex(value func(x []float64) float64, bounds *Constraints, s
 		d.observe(&shown)
 	}
 	return Result{Point: shown, Verdict: *verdict, Method: "simplex", Evaluations: d.evaluations, Isolated: true}
+}
+
+// interpolate finds the middle of a floor that rounded output has made flat, from a
+// quadratic through points far enough out for their values to differ in several digits.
+func (s *simplex) interpolate(extent float64) {
+	best := s.vertices[0]
+	n := len(best.X)
+	if n > 10 {
+		return
+	}
+	edge := func(i int) float64 { return min(30*extent, 0.05) * max(math.Abs(best.X[i]), s.sizes[i]/100) }
+	rise := func(i, j int, sign float64) float64 { // along unknowns i and j at once, or i alone if they are the same
+		x := slices.Clone(best.X)
+		x[i], x[j] = x[i]+sign*edge(i), x[j]+sign*edge(j)
+		if !slices.Equal(x, s.bounds.Clipped(x)) {
+			return math.NaN()
+		}
+		return s.at(x).F - best.F
+	}
+	h, step := linalg.NewSym(linalg.DensePattern(n)), make([]float64, n)
+	for i := range n {
+		ahead, behind := rise(i, i, 1), rise(i, i, -1)
+		if h.Val[i], step[i] = ahead+behind, (behind-ahead)/2; !isFinite(h.Val[i]) { // at a bound: leave it there
+			h.Val[i], step[i] = 1e300, 0
+		}
+		for j := range i {
+			if h.Val[i] < 1e300 && h.Val[j] < 1e300 {
+				h.Val[h.Find(i, j)] = (rise(i, j, 1) + rise(i, j, -1) - h.Val[i] - h.Val[j]) / 2
+			}
+		}
+	}
+	ldl := linalg.Analyze(h.Pattern)
+	if _, ok := ldl.Factor(h, nil, 0); !ok {
+		return
+	}
+	ldl.Solve(step)
+	for i := range step {
+		step[i] = best.X[i] + step[i]*edge(i)
+	}
+	if middle := s.at(step); middle.F <= best.F {
+		s.vertices[0] = middle
+	}
 }
 
 func (s *simplex) near(x, y []float64, distance float64) bool {
