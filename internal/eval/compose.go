@@ -16,11 +16,12 @@ const (
 // make H dense, so its gradient becomes a column of H's low-rank part instead.
 type composer struct {
 	*chain
-	curved  []bool      // by entry: whether W's diagonal can be other than zero
-	long    map[int]int // by entry: the column of U that holds its gradient
-	partner map[int]int // by entry: the column that holds its mixed derivatives
-	result  *linalg.Sym
-	units   [2][1]int32
+	curved   []bool      // by entry: whether W's diagonal can be other than zero
+	long     map[int]int // by entry: the column of U that holds its gradient
+	partner  map[int]int // by entry: the column that holds its mixed derivatives
+	result   *linalg.Sym
+	products float64 // the multiplications in one Hessian
+	units    [2][1]int32
 }
 
 // newComposer returns nil if H would not fit.
@@ -40,13 +41,12 @@ func (m *Model) newComposer(w *linalg.Pattern, curved []*stage) *composer {
 	if len(c.long) > maxLongSums {
 		clear(c.long)
 	}
-	products := 0.0
 	c.visit(w, func(i, j, _ int) {
 		_, iLong := c.longColumn(i)
 		if _, jLong := c.longColumn(j); !iLong && !jLong {
 			rows, _ := c.gradient(i, 0)
 			cols, _ := c.gradient(j, 1)
-			products += float64(len(rows)) * float64(len(cols))
+			c.products += float64(len(rows)) * float64(len(cols))
 		} else if iLong != jLong {
 			if !iLong {
 				i = j
@@ -57,10 +57,10 @@ func (m *Model) newComposer(w *linalg.Pattern, curved []*stage) *composer {
 		}
 	})
 	full := float64(m.n) * float64(m.n) / 2
-	if products > maxProducts || min(products, full) > maxEntries {
+	if c.products > maxProducts || min(c.products, full) > maxEntries {
 		return nil
 	}
-	if products > max(8*full, 1e6) {
+	if c.products > max(8*full, 1e6) {
 		c.result = linalg.NewSym(linalg.DensePattern(m.n))
 	} else {
 		c.result = linalg.NewSym(linalg.NewPattern(m.n, func(add func(rows, cols []int32)) { c.listProducts(w, add) }))

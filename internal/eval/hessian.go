@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"math"
+
 	"optimize/internal/graph"
 	"optimize/internal/linalg"
 )
@@ -27,16 +29,30 @@ func (m *Model) LagrangianHessian(x []float64, weight float64, y []float64) *lin
 	return m.assemble(p, Exact)
 }
 
-// HessianCost estimates the cost of a Hessian in gradients, without finding its pattern.
+// HessianCost estimates the cost of a Hessian in gradients. It is infinite if the matrix would not fit.
 func (m *Model) HessianCost() float64 {
+	h := m.hessianBy(Exact)
+	if h.local == nil {
+		return math.Inf(1)
+	}
 	gradient, hessian := float64(m.n), 0.0
+	if h.composer != nil {
+		hessian = h.composer.products
+	}
 	for _, s := range m.objective.steps {
 		for _, k := range s.kernels {
-			gradient += m.job(k, gradientJob).work()
+			gradient += m.job(k, fusedJob).work()
 			hessian += m.job(k, hessianJob).work()
 		}
 	}
 	return hessian / gradient
+}
+
+func (m *Model) hessianBy(mode Mode) *hessian {
+	if m.hessians[mode] == nil {
+		m.hessians[mode] = m.newHessian(hessianJob.by(mode))
+	}
+	return m.hessians[mode]
 }
 
 // work estimates a job's operations.
@@ -50,10 +66,7 @@ func (j *job) work() float64 {
 
 // assemble needs the plan seeded and prepared.
 func (m *Model) assemble(p *plan, mode Mode) *linalg.Sym {
-	if m.hessians[mode] == nil {
-		m.hessians[mode] = m.newHessian(hessianJob.by(mode))
-	}
-	h := m.hessians[mode]
+	h := m.hessianBy(mode)
 	if h.local == nil {
 		return nil
 	}

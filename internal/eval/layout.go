@@ -35,11 +35,12 @@ type kernel struct {
 // so do its entries: the chain rule then runs straight down the list.
 type layout struct {
 	folder
-	stages  []*stage
-	entries int
-	waiting []*stage // by ascending node ID
-	byNode  map[*graph.Node]*stage
-	found   [][]use // by array; set only while the unknowns are being discovered
+	stages       []*stage
+	entries      int
+	shapedByData bool     // a cell of the data went into a limit or a subscript
+	waiting      []*stage // by ascending node ID
+	byNode       map[*graph.Node]*stage
+	found        [][]use // by array; set only while the unknowns are being discovered
 }
 
 func (l *layout) build(families []Family) {
@@ -52,6 +53,7 @@ func (l *layout) build(families []Family) {
 		l.waiting = l.waiting[:len(l.waiting)-1]
 		l.layReduction(s)
 	}
+	l.shapedByData = l.readData
 }
 
 // layReduction lays out a sum or cut, now that all its uses are known.
@@ -73,14 +75,39 @@ func (l *layout) layReduction(s *stage) {
 	}
 	index := s.node.Args[0]
 	var outers []lanes
+	before := l.terms
 	for from := 0; from < set.count && l.err == nil; from += blockSize {
 		outers = append(outers, entryLanes(&set, s.indices, from))
 		l.count(outers[len(outers)-1], index)
+	}
+	if l.terms-before > MaxUnknowns && l.env.hasInputPerTerm(s.node) {
+		l.fail(errorAt(index, "the formula has more than %d unknowns or inner sums, which is the limit", MaxUnknowns))
 	}
 	l.lay(s, s.node.Args[1], func(emit func(lanes)) {
 		for _, outer := range outers {
 			l.expand(outer, index, emit)
 		}
+	})
+}
+
+// hasInputPerTerm reports whether each term of a sum plainly has an input of its own,
+// so that too many can be refused before any is laid out.
+func (e *Env) hasInputPerTerm(sum *graph.Node) bool {
+	all := sum.Loops | sum.Args[0].Loops
+	return e.forkOf(sum.Args[1]).cond == nil && slices.ContainsFunc(e.Graph.Inputs(sum.Args[1]), func(input *graph.Node) bool {
+		if input.Op != graph.Unknown {
+			return input.Loops == all
+		}
+		var levels uint64
+		for _, s := range input.Args {
+			for (s.Op == graph.Add || s.Op == graph.Sub || s.Op == graph.Mul) && min(s.Args[0].Loops, s.Args[1].Loops) == 0 {
+				s = slices.MaxFunc(s.Args, func(a, b *graph.Node) int { return cmp.Compare(a.Loops, b.Loops) })
+			}
+			if s.Op == graph.Index {
+				levels |= 1 << s.Tag
+			}
+		}
+		return levels == all
 	})
 }
 
@@ -226,6 +253,14 @@ func (l *layout) connect(b *batch, input *graph.Node, child *stage, r *ref) {
 			u.subscripts[d] = b.index[index.Tag]
 		}
 		child.uses = append(child.uses, u)
+	case l.env.Graph.Picks(input) != nil:
+		picks, index, one := l.env.Graph.Picks(input), b.value(input.Args[0]), l.on(oneLane(0))
+		positions := make([]int32, b.n)
+		for lane := range positions {
+			l.connect(one, picks[int(index.at(lane))-1], nil, r)
+			positions[lane] = r.base
+		}
+		*r = refTo(positions)
 	case l.found != nil:
 		l.found[input.Tag] = append(l.found[input.Tag], use{n: b.n, subscripts: b.subscripts(input)})
 	default:
@@ -261,4 +296,23 @@ func (l *layout) fold(k *kernel, n *graph.Node) []values {
 		k.folded[n] = folded
 	}
 	return folded
+}
+
+// Reload takes up new data with as many rows, which is far quicker than a new
+// layout. It reports false if the layout itself depends on the data.
+func (l *layout) Reload() (ok bool) {
+	if l.shapedByData {
+		return false
+	}
+	clear(l.closed)
+	for _, s := range l.stages {
+		for _, k := range s.kernels {
+			for n, folded := range k.folded {
+				for b := range folded {
+					folded[b] = l.on(k.blocks[b]).value(n)
+				}
+			}
+		}
+	}
+	return l.err == nil
 }

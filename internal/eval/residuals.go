@@ -131,12 +131,17 @@ func (r *Residuals) Visit(x []float64, f func(firstRow int, columns [][]float64)
 	}
 }
 
-// Values returns a formula's value at x on every row.
-func (e *Env) Values(u *Unknowns, formula *graph.Node, x []float64) ([]float64, error) {
+// A Column is a formula laid out to give its value on every row.
+type Column struct{ model *Model }
+
+// NewColumn lays out a formula over known unknowns.
+func (e *Env) NewColumn(u *Unknowns, formula *graph.Node) (Column, error) {
 	m, err := e.NewModel(u, e.Graph.Const(0), []Family{{Indices: []*graph.Node{e.Graph.Row()}, Body: formula}})
-	if err != nil {
-		return nil, err
-	}
-	m.Constraints(x, nil)
-	return m.memory[entrySpace][:m.rows], nil
+	return Column{m}, err
+}
+
+// Values returns the value at x on every row, in a slice that the next call reuses.
+func (c Column) Values(x []float64) []float64 {
+	c.model.Constraints(x, nil)
+	return c.model.memory[entrySpace][:c.model.rows]
 }

@@ -12,12 +12,12 @@ import (
 // not depend on the unknowns: limits, subscripts, conditions and coefficients.
 // Indices stay in the form base + step·lane, so most batches cost O(1).
 type folder struct {
-	env        *Env
-	unknowns   *Unknowns
-	closed     map[*graph.Node]values // of nodes that are in no loop
-	terms      float64
-	readParams bool
-	err        error
+	env                  *Env
+	unknowns             *Unknowns
+	closed               map[*graph.Node]values // of nodes that are in no loop
+	terms                float64
+	readParams, readData bool
+	err                  error
 }
 
 func (f *folder) fail(err error) values {
@@ -46,8 +46,10 @@ func (b *batch) value(n *graph.Node) values {
 	case graph.RowCount:
 		return values{base: float64(b.env.Data.Rows)}
 	case graph.Column:
+		b.readData = true
 		return b.lookUp(b.env.Data.Numbers[n.Tag], b.value(n.Args[0]))
 	case graph.LabelColumn:
+		b.readData = true
 		return b.lookUp(b.env.Data.Labels[n.Tag], b.value(n.Args[0]))
 	}
 	memo := &b.known

@@ -11,8 +11,8 @@ import (
 // Unknowns are the names and subscripts that occur in a problem, numbered in natural order.
 type Unknowns struct {
 	N int
-	// ShapedByParams says that other values of the parameters may give other unknowns.
-	ShapedByParams bool
+	// These say that other values of the parameters, or other data, may give other unknowns.
+	ShapedByParams, ShapedByData bool
 
 	arrays []*array
 	byTag  []*array
@@ -41,7 +41,7 @@ func (e *Env) discover(sofar *Unknowns, families []Family) (*Unknowns, error) {
 	if l.build(families); l.err != nil {
 		return nil, l.err
 	}
-	u := &Unknowns{byTag: make([]*array, len(l.found)), texts: e.Data.Texts, ShapedByParams: l.readParams}
+	u := &Unknowns{byTag: make([]*array, len(l.found)), texts: e.Data.Texts, ShapedByParams: l.readParams, ShapedByData: l.shapedByData}
 	for tag, uses := range l.found {
 		if len(uses) == 0 {
 			continue

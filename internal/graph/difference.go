@@ -7,6 +7,21 @@ package graph
 // secondStep widens the step for second differences, whose rounding error grows as 1/h².
 const secondStep = 16
 
+// differencedNodes bounds the nodes that differences may add. Each term is copied for each
+// input, or pair of inputs, so a formula whose terms read hundreds is differentiated exactly instead.
+const differencedNodes = 200_000
+
+func (g *Graph) affordable(terms []Partial, copies func(inputs int) int) bool {
+	total := 0
+	for _, term := range terms {
+		size := len(g.Walk(func(n *Node) bool { return !n.IsLeaf() }, term.Of))
+		if total += size * copies(len(g.Inputs(term.Of))); total > differencedNodes {
+			return false
+		}
+	}
+	return true
+}
+
 // moved returns term with an input moved by a multiple of its step.
 func (g *Graph) moved(term, input *Node, steps float64) *Node {
 	return g.Replace(term, input, g.Add(input, g.Scale(steps, g.Leaf(StepOf, 0, input))))
@@ -14,8 +29,11 @@ func (g *Graph) moved(term, input *Node, steps float64) *Node {
 
 // DifferenceGradient is Gradient by central differences: (f(x+h) − f(x−h)) / 2h.
 func (g *Graph) DifferenceGradient(root, seed *Node) []Partial {
-	total := g.newTally()
-	for _, term := range g.Terms(root, seed) {
+	terms, total := g.Terms(root, seed), g.newTally()
+	if !g.affordable(terms, func(inputs int) int { return 2 * inputs }) {
+		return g.Gradient(root, seed)
+	}
+	for _, term := range terms {
 		if term.Of.IsInput() { // the difference of x itself is exactly 1
 			total.add(term.Of, term.Value)
 			continue
@@ -33,8 +51,11 @@ func (g *Graph) DifferenceGradient(root, seed *Node) []Partial {
 // formula can make other than zero are differenced. The factor along a waist
 // is one number for each term, so its outer products are left as they are.
 func (g *Graph) DifferenceHessian(root, seed *Node) (entries []Entry, outers []Outer) {
-	at := map[[2]*Node]int{}
-	for _, term := range g.Terms(root, seed) {
+	terms, at := g.Terms(root, seed), map[[2]*Node]int{}
+	if !g.affordable(terms, func(inputs int) int { return inputs * inputs }) {
+		return g.Hessian(root, seed)
+	}
+	for _, term := range terms {
 		pattern, blocks := g.Hessian(term.Of, term.Value)
 		outers = append(outers, blocks...)
 		for _, e := range pattern {

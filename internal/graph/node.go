@@ -97,6 +97,7 @@ type Graph struct {
 	Lists  []ConstList
 	Labels []string // the texts of Label nodes
 
+	picks [][]*Node // see Picks
 	nodes map[key]*Node
 	slab  []Node
 	stamp int32

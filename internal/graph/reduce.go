@@ -4,7 +4,7 @@ import "math"
 
 const (
 	shortSum     = 4       // an inner sum this short is cheaper written out
-	widestRow    = 2000    // the most unknowns that every term of an outer sum may share
+	widestRow    = 4000    // the most unknowns that every term of an outer sum may share
 	shortProduct = 64      // the most factors written out inside a loop
 	writtenNodes = 200_000 // the most nodes that writing out may add
 )

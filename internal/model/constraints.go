@@ -30,6 +30,7 @@ func (c *Compiled) readConstraints() error {
 				k.bounded, k.slope = terms[0].Of, terms[0].Value
 				k.intercept = c.g.Replace(k.Body, k.bounded, c.g.Const(0))
 			}
+			k.Body = c.g.Roll(k.Body)
 			c.constraints = append(c.constraints, k)
 		}
 	}

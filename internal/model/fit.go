@@ -190,15 +190,20 @@ func median(v []float64) float64 {
 
 // column returns a formula's value on every row. The problem was laid out from the same formulas, so this cannot fail.
 func (in *Instance) column(n *graph.Node, x []float64) []float64 {
-	values, _ := in.env.Values(in.Unknowns, n, x)
-	return values
+	column, _ := in.env.NewColumn(in.Unknowns, n)
+	return column.Values(x)
 }
 
 // Rows returns the number of rows of data.
 func (in *Instance) Rows() int { return in.data.Rows }
 
-// Weighted returns each row's residual, divided by its sigma.
-func (in *Instance) Weighted(x []float64) []float64 { return in.column(in.residual, x) }
+// Weighted returns each row's residual, divided by its sigma, in a slice that the next call reuses.
+func (in *Instance) Weighted(x []float64) []float64 {
+	if in.weighted == (eval.Column{}) {
+		in.weighted, _ = in.env.NewColumn(in.Unknowns, in.residual)
+	}
+	return in.weighted.Values(x)
+}
 
 // Observed returns the left of the ~ on each row.
 func (in *Instance) Observed(x []float64) []float64 { return in.column(in.response, x) }

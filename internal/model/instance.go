@@ -20,9 +20,10 @@ type Instance struct {
 	data      *eval.Data
 	evaluator *eval.Model
 	residuals *eval.Residuals // of a fit; nil if its rows are not independent
-	given     []bool          // by unknown: the user gave its start
-	members   []members       // by constraint
-	conflict  bool            // some limits contradict each other outright
+	weighted  eval.Column
+	given     []bool    // by unknown: the user gave its start
+	members   []members // by constraint
+	conflict  bool      // some limits contradict each other outright
 	softened  *solver.Problem
 	LossScale float64 // of a robust fit's last run
 }
@@ -31,14 +32,16 @@ type Instance struct {
 func (c *Compiled) Bind(data *eval.Data, varying []float64) (*Instance, error) {
 	c.env.Data = *data
 	copy(c.env.Params, varying)
-	in := c.last
-	if c.last = nil; in == nil || in.data != data || in.evaluator.ShapedByParams() || in.Unknowns.ShapedByParams {
+	in := c.laidOut[data.Rows].reusedFor(data)
+	if delete(c.laidOut, data.Rows); in == nil {
 		in = &Instance{Compiled: c, data: data}
 		if err := in.layOut(); err != nil {
 			return nil, c.scope.Locate(err)
 		}
 	}
-	c.last = in
+	if len(c.laidOut) == 0 || data.Rows <= smallGroup {
+		c.laidOut[data.Rows] = in
+	}
 	if err := in.setLimits(); err != nil {
 		return nil, under("--subject-to", c.scope.Locate(err))
 	}
@@ -46,6 +49,26 @@ func (c *Compiled) Bind(data *eval.Data, varying []float64) (*Instance, error) {
 		return nil, under(c.StartFlag, c.scope.Locate(err))
 	}
 	return in, nil
+}
+
+// smallGroup is the most rows for which laying a problem out costs enough of solving it to be worth keeping.
+const smallGroup = 256
+
+// reusedFor returns an instance on the same layout with other data of as many rows, or nil if there can be none.
+func (in *Instance) reusedFor(data *eval.Data) *Instance {
+	switch {
+	case in == nil || in.evaluator.ShapedByParams() || in.Unknowns.ShapedByParams:
+		return nil
+	case in.data == data:
+		return in
+	case in.Unknowns.ShapedByData || !in.evaluator.Reload() || in.residuals != nil && !in.residuals.Reload():
+		return nil
+	}
+	next := &Instance{Compiled: in.Compiled, Unknowns: in.Unknowns, Problem: in.Problem, data: data, evaluator: in.evaluator, residuals: in.residuals}
+	if next.members = make([]members, len(in.constraints)); in.kinked() {
+		next.Problem.Smoothed = next.smooth
+	}
+	return next
 }
 
 func (in *Instance) layOut() (err error) {

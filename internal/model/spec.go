@@ -78,7 +78,7 @@ type Compiled struct {
 	robust                 *graph.Node // whose square is the loss; residual itself for least squares
 
 	smoothed *smoothedGraphs
-	last     *Instance
+	laidOut  map[int]*Instance // by the number of rows
 }
 
 type derived struct {
@@ -88,7 +88,7 @@ type derived struct {
 
 // Compile reads every text of a spec. Columns are the data's names, or nil without data.
 func Compile(spec *Spec, columns []string, threads int) (*Compiled, error) {
-	c := &Compiled{Spec: spec, scope: parse.NewScope()}
+	c := &Compiled{Spec: spec, scope: parse.NewScope(), laidOut: map[int]*Instance{}}
 	c.g, c.scope.Columns = c.scope.Graph, columns
 	c.env = eval.NewEnv(c.g, threads)
 	c.env.Params = make([]float64, len(spec.Varying)+ownParams)
@@ -243,6 +243,7 @@ func (c *Compiled) readObjective() (err error) {
 	if c.offset, c.objective = c.g.SplitOffset(objective); !isFinite(c.offset) {
 		return hinted("", "the formula is not finite anywhere: it adds the constant %g", c.offset)
 	}
+	c.objective = c.g.Roll(c.objective)
 	return nil
 }
 

@@ -2,6 +2,7 @@ package solver
 
 import (
 	"math"
+	"slices"
 
 	"optimize/internal/vec"
 )
@@ -171,6 +172,8 @@ func (a *activeSet) revise(trusted bool) (changed bool) {
 		case a.fixed[k]:
 		case s != free && trusted && !a.fresh && a.push(k) < -weakPush:
 			a.sides[k], changed = free, true
+		case s != free && k >= a.n && a.isStranded(k-a.n):
+			a.sides[k], changed = free, true
 		case s == free && k >= a.n && a.Constraints.excess(k, a.c[k-a.n]) > lastBits*sensitivity(a.jacobian, k-a.n, a.w, a.span):
 			a.sides[k], changed = onUpper, true
 			if a.c[k-a.n] < a.Constraints.Lower[k] {
@@ -180,6 +183,13 @@ func (a *activeSet) revise(trusted bool) (changed bool) {
 	}
 	a.fresh = changed
 	return changed
+}
+
+// isStranded reports whether constraint j is short of its limit, with all its unknowns held on their bounds.
+func (a *activeSet) isStranded(j int) bool {
+	cols, _ := a.jacobian.Row(j)
+	short := -float64(a.sides[a.n+j]) * a.slope[a.n+j]
+	return short > 0 && !slices.ContainsFunc(cols, func(i int32) bool { return !a.held[i] }) && short > 1e-11*sensitivity(a.jacobian, j, a.w, a.span)
 }
 
 // factor reports whether the Hessian is positive definite along the active limits, and
@@ -287,7 +297,8 @@ func (a *activeSet) finish(definite bool) bool {
 	}
 	a.regular = definite && !a.noMultiplier
 	for k, s := range a.sides {
-		if k >= a.n && a.Constraints.excess(k, a.c[k-a.n]) > 0 && !a.meets(k-a.n) {
+		// A constraint that is not on its limit may have no multiplier.
+		if k >= a.n && !a.negligible(k-a.n, max(a.Constraints.excess(k, a.c[k-a.n]), math.Abs(a.slope[k]))) {
 			return false
 		}
 		if s != free && !a.fixed[k] {
@@ -302,17 +313,16 @@ func (a *activeSet) finish(definite bool) bool {
 	return true
 }
 
-// meets reports whether constraint j is broken by no more than rounding explains.
-func (a *activeSet) meets(j int) bool {
-	excess := a.Constraints.excess(a.n+j, a.c[j])
-	if excess <= 1e-11*sensitivity(a.jacobian, j, a.w, a.span) {
+// negligible reports whether rounding explains a gap between constraint j and its limit.
+func (a *activeSet) negligible(j int, gap float64) bool {
+	if gap == 0 || gap <= 1e-11*sensitivity(a.jacobian, j, a.w, a.span) {
 		return true
 	}
 	if a.rounding == nil {
 		a.rounding = make([]float64, a.m)
 		a.Constraints.Functions.ConstraintNoise(a.x(), a.rounding)
 	}
-	return excess <= noiseMargin*a.rounding[j]
+	return gap <= noiseMargin*a.rounding[j]
 }
 
 // modelHolds is the judge's check of the same name, on the active limits.

@@ -40,7 +40,7 @@ func (m *CoordinateDescent) Step(f *Evaluator, p *Point) error {
 // minimizeOver runs the secant method on each unknown of a group, all in the same evaluations.
 func (m *CoordinateDescent) minimizeOver(f *Evaluator, p *Point, group []int) {
 	clear(m.d)
-	first := 0.0
+	first, last := 0.0, math.Inf(1)
 	for round := range 60 {
 		reach := 0.0
 		for _, i := range group {
@@ -52,7 +52,9 @@ func (m *CoordinateDescent) minimizeOver(f *Evaluator, p *Point, group []int) {
 				reach = max(reach, math.Abs(m.d[i])/f.size(p.X, i))
 			}
 		}
-		if first = max(first, reach); round > 0 && reach <= max(1e-11*first, 1e-15) || f.search(p, m.d, 1, 0.9) != nil {
+		// Tiny steps that no longer shrink are the noise of the slopes.
+		done := reach <= max(1e-8*first, 1e-11) || reach < 1e-6 && reach > last/2
+		if first, last = max(first, reach), reach; round > 0 && done || f.search(p, m.d, 1, 0.9) != nil {
 			return
 		}
 		for _, i := range group {

@@ -71,7 +71,7 @@ func (ip *interior) prepare() bool {
 
 // solve iterates until the active limits can be settled on, or returns why they could not.
 func (ip *interior) solve(shown bool) (*activeSet, Verdict) {
-	tryBelow := 1e-2 // the μ from which a guess at the active limits is worth a try
+	tryBelow := 1e-3 // the μ from which a guess at the active limits is worth a try
 	if ip.n > 100 {
 		tryBelow = 1e-6
 	}

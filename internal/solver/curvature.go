@@ -36,6 +36,7 @@ type curvature struct {
 	ldl      *linalg.LDL // nil for conjugate gradients
 	factored float64     // the λ of the factor in ldl, or −1
 	cg       *linalg.CG
+	strict   bool // a verdict hangs on the solution, not just a step
 	probe    Point
 	buffer   []float64
 }
@@ -181,8 +182,14 @@ func (c *curvature) iterate(d, b []float64, shift float64) bool {
 		}
 	}
 	tolerance := 1e-14 // few unknowns: as exact as a factorization
-	if n > 100 {
-		tolerance = 1e-6
+	switch {
+	case n <= 100:
+	case c.strict && c.h != nil:
+		tolerance = 1e-11
+	case c.strict:
+		tolerance = 1e-6 // products by differences have no more digits
+	default:
+		tolerance = 1e-4
 	}
 	result := c.cg.Solve(d, b, multiply, c.scale(), tolerance, 100+10*n)
 	return !result.Indefinite && vec.AllFinite(d) && !c.f.driver.cancelled()

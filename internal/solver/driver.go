@@ -137,8 +137,8 @@ func (d *Driver) Run(problem *Problem, plan Plan, start []float64) Result {
 	r.judge.Evaluator, r.judge.bold = r.Evaluator, plan.Safeguarded
 	copy(r.at.X, start)
 	r.Eval(&r.at)
-	r.start, r.before = Point{X: start, F: r.at.F}, Point{X: make([]float64, len(start)), F: math.NaN()}
 	d.observe(&r.at)
+	r.start, r.before = Point{Iter: r.at.Iter, X: start, F: r.at.F}, Point{X: make([]float64, len(start)), F: math.NaN()}
 
 	verdict := r.check()
 	for ; verdict == nil; r.steps++ {
@@ -174,11 +174,23 @@ func (r *run) remember() {
 }
 
 func (r *run) arrive() {
-	r.include(r.at.X, r.trial.X)
+	if r.include(r.at.X, r.trial.X); r.at.Iter == r.start.Iter+1 {
+		r.assumeScale()
+	}
 	r.judge.note(&r.at)
 	r.driver.observe(&r.at)
 	if r.at.Step < 0.01 {
 		r.shortSteps++
+	}
+}
+
+// assumeScale gives the unknowns that started at zero some span, however little
+// they move: else each of a decaying tail would be asked for digits of its own.
+func (r *run) assumeScale() {
+	for i, x := range r.start.X {
+		if x == 0 {
+			r.span[i] = larger(r.span[i], 1e-9)
+		}
 	}
 }
 

@@ -22,7 +22,7 @@ var endless = Verdict{Stalled, "wherever the gradient vanishes, f is lower a lit
 var flat = Verdict{Stalled, "f is constant in every direction here", "start where f depends on the unknowns"}
 
 func stalled(cause error) *Verdict {
-	return &Verdict{Stalled, cause.Error() + ", but this is not a minimum", "try another start, or optimize solve"}
+	return &Verdict{Stalled, cause.Error() + ", but the point does not pass as a minimum", "try another start"}
 }
 
 func unbounded() *Verdict {

@@ -68,6 +68,8 @@ func (j *judge) examine(p *Point, stuck, rough bool) finding {
 		}
 	}
 	c := j.curvatureAt(p)
+	c.strict = true
+	defer func() { c.strict = false }()
 	definite, miss := j.newtonStep(c, p, 0), math.Inf(1)
 	if definite {
 		if miss = j.miss(p, nil); miss <= 1 && j.modelHolds(c, p) {
@@ -78,7 +80,12 @@ func (j *judge) examine(p *Point, stuck, rough bool) finding {
 		j.gradNoise = make([]float64, len(p.X))
 	}
 	j.Exact.GradientNoise(p.X, j.gradNoise)
-	if definite && miss > 1 {
+	for i, h := range c.diagonals() { // near zero, the terms of an unknown's slope still show its scale
+		if h > 0 {
+			j.span[i] = larger(j.span[i], min(1, j.gradNoise[i]/lastBits/h))
+		}
+	}
+	if definite {
 		if miss = j.miss(p, c.diagonals()); miss <= 1 && j.modelHolds(c, p) {
 			return regular
 		}
@@ -102,6 +109,7 @@ func (j *judge) examine(p *Point, stuck, rough bool) finding {
 		return finding{kind: settled, Verdict: Verdict{Status: Converged}}
 	}
 	j.quiet = 0
+	c.strict = false
 	return j.newProbe(p, c.diagonals()).conclude()
 }
 

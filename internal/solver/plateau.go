@@ -22,18 +22,25 @@ type direction struct {
 func (e *probe) flatDirections() (directions []direction) {
 	x := e.at.X
 	var unbent []int
+	stiffest := 0.0
 	for i, h := range e.diagonal {
-		if size := e.size(x, i); math.Abs(h)*size*size <= 100*e.margin && e.along != nil {
+		stiffest = larger(stiffest, h*e.size(x, i)*e.size(x, i))
+	}
+	for i, h := range e.diagonal {
+		if size := e.size(x, i); h*size*size <= max(100*e.margin, 1e-12*stiffest) {
 			unbent = append(unbent, i)
 		}
 	}
 	groups := min(len(unbent), 20, 1+2_000_000/(e.Terms+len(x))) // many are moved together
 	for g := range groups {
-		d := make([]float64, len(x))
+		d, unit := make([]float64, len(x)), make([]float64, len(x))
 		for k := g; k < len(unbent); k += groups {
-			d[unbent[k]] = math.Copysign(e.size(x, unbent[k]), x[unbent[k]])
+			i := unbent[k]
+			d[i], unit[i] = math.Copysign(e.size(x, i), x[i]), math.Copysign(1, x[i])
 		}
-		directions = append(directions, direction{d, unbent[g], 1e15})
+		if directions = append(directions, direction{d, unbent[g], 1e15}); vec.MaxAbs(d) < 1e-3 { // it may just never have left zero
+			directions = append(directions, direction{unit, unbent[g], 1e3})
+		}
 	}
 	if e.along != nil {
 		d := make([]float64, len(x))

@@ -52,7 +52,7 @@ func (c Choice) plan(problem *Problem, n int) Plan {
 	}
 	if c == Auto && n > 200 {
 		if cost := problem.HessianCost(); cost > 100 {
-			return LBFGSPlan(n, int(10*cost))
+			return LBFGSPlan(n, int(min(10*cost, 20_000)))
 		}
 	}
 	return NewtonPlan(n, nil, false)
