@@ -96,3 +96,15 @@ func (s *step) apply(arg func(i int) float64) float64 {
 func isSum(op graph.Op) bool { return op == graph.Add || op == graph.Sub }
 
 func isWave(op graph.Op) bool { return op == graph.Sin || op == graph.Cos || op == graph.Tan }
+
+func isScaling(op graph.Op) bool {
+	return op == graph.Mul || op == graph.Div || op == graph.Neg || op == graph.Square
+}
+
+func isEdge(op graph.Op) bool {
+	switch op {
+	case graph.Less, graph.LessEq, graph.Min, graph.Max, graph.Abs, graph.Sign, graph.Floor, graph.Ceil, graph.Mod:
+		return true
+	}
+	return false
+}

@@ -143,7 +143,7 @@ func (p *problem) unknownsOf(j int, rows []int) []int {
 }
 
 // fit searches for the movable parameters on some rows, with one value of each for
-// all of those rows, and stores them in x. It returns the best point and its Σr².
+// all of those rows, and stores them in x. It returns the best point.
 // The search also tries the hint, which is by parameter and may be nil.
 func (p *problem) fit(rows []int, movable []bool, hint []float64) point {
 	n := len(p.parameters)
@@ -168,7 +168,10 @@ func (p *problem) fit(rows []int, movable []bool, hint []float64) point {
 	s.reset(values, b)
 	var usersHint []float64
 	if p.hinted {
-		usersHint, hint = values, values
+		for j := range n {
+			usersHint = append(usersHint, p.Start[p.unknownsOf(j, rows[:1])[0]])
+		}
+		hint = usersHint
 	}
 	best := s.survey(data, hint)
 	if !isFinite(best.rss) {

@@ -14,7 +14,7 @@ type class struct {
 	labels  [][]int // the rows of each
 }
 
-// labelClasses returns the classes of the per-label parameters.
+// labelClasses returns the classes of the per-label parameters, the finest first.
 func (p *problem) labelClasses() (classes []class) {
 	for j, i := range p.parameters {
 		if p.steps[i].column == none {
@@ -27,6 +27,7 @@ func (p *problem) labelClasses() (classes []class) {
 		}
 		classes[k].members[j] = true
 	}
+	slices.SortStableFunc(classes, func(a, b class) int { return len(b.labels) - len(a.labels) })
 	return classes
 }
 

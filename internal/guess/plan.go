@@ -22,6 +22,7 @@ type plan struct {
 	traits            []trait // by step
 	all               set
 	parts             []set // groups of parameters that are worth drawing again by themselves
+	edges             set   // the parameters that say where the formula jumps or bends
 	waves             []int // the steps that are periodic in a column, with a free parameter in them
 	axis              int   // the column that the nonlinear part is chiefly a function of; or none
 }
@@ -58,6 +59,9 @@ func newPlan(f *formula, free []bool) *plan {
 		}
 		if p.axis == none && t.reads != 0 {
 			p.axis = t.axis
+		}
+		if i <= f.residual && t.byRow && isEdge(s.node.Op) {
+			p.edges |= t.reads
 		}
 		if i <= f.residual && t.reads != 0 && t.axis != none && isWave(s.node.Op) {
 			p.waves = append(p.waves, i)
@@ -156,10 +160,6 @@ func (p *plan) findParts() {
 			add(p.traits[s.args[1]].reads)
 		}
 	}
-}
-
-func isScaling(op graph.Op) bool {
-	return op == graph.Mul || op == graph.Div || op == graph.Neg || op == graph.Square
 }
 
 // members returns the parameters in a set.

@@ -142,6 +142,30 @@ func (s *searcher) improveParts(best point) point {
 	return best
 }
 
+// slideEdges moves the places where the formula jumps or bends by ever shorter
+// strides. Derivatives do not see what happens when such a place passes a row.
+func (s *searcher) slideEdges(best point) point {
+	for _, j := range s.members(s.edges) {
+		stride, before := 0.0, best.rss
+		for range 4 { // other draws show the parameter's units
+			copy(s.values, best.values)
+			s.draw(s.traits[s.parameters[j]].reads)
+			stride += math.Abs(s.values[j]-best.values[j]) / 16
+		}
+		for reach := s.data.rows; reach > 0 && isFinite(stride) && !s.driver.Spent(); reach, stride = reach*2/3, stride*2/3 {
+			for _, shift := range []float64{stride, -stride} {
+				values := slices.Clone(best.values)
+				values[j] = s.clip(j, values[j]+shift)
+				best = lower(best, s.evaluate(values))
+			}
+		}
+		if best.rss < before {
+			best = s.refine(best.values, refiningSteps)
+		}
+	}
+	return best
+}
+
 // residualsAt returns those at a point, once the terms with the omitted parameters
 // are left out. They hold until the next call.
 func (s *searcher) residualsAt(p point, omitted set) []float64 {

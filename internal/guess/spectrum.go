@@ -18,7 +18,7 @@ type band struct {
 func bandOf(column []float64) band {
 	values := slices.DeleteFunc(slices.Clone(column), func(v float64) bool { return !isFinite(v) })
 	slices.Sort(values)
-	if values = slices.Compact(values); len(values) < 2 {
+	if values = slices.Compact(values); len(values) < 2 || !isFinite(values[len(values)-1]-values[0]) {
 		return band{span: 1, highest: math.Pi}
 	}
 	gaps := make([]float64, min(len(values)-1, 1024))
@@ -68,8 +68,8 @@ func strongestFrequencies(axis, values []float64, b band) []float64 {
 	size := min(largest, 1<<bits.Len(uint(3*padding*cycles+16)))
 	grid, length := make([]complex128, size), padding*b.span
 	for i, t := range axis {
-		if isFinite(t) {
-			grid[int((t-b.origin)/length*float64(size)+0.5)] += complex(values[i], 0)
+		if share := (t - b.origin) / length; 0 <= share && share <= 1.0/padding {
+			grid[int(share*float64(size)+0.5)] += complex(values[i], 0)
 		}
 	}
 	fourierTransform(grid)

@@ -31,9 +31,9 @@ func (s *searcher) survey(data *sample, hint []float64) point {
 	}
 	best := s.firstPoint()
 	if data.rows > 2*sampleRows {
-		return s.searchSamples(data, best, hint)
+		return s.slideEdges(s.searchSamples(data, best, hint))
 	}
-	return s.refine(s.searchFrom(best, hint).values, 8*refiningSteps)
+	return s.slideEdges(s.refine(s.searchFrom(best, hint).values, 8*refiningSteps))
 }
 
 // firstPoint returns any point where the formula is defined, marked as no fit at all,
@@ -45,14 +45,14 @@ func (s *searcher) firstPoint() point {
 			break
 		}
 	}
-	s.rounding = 0
-	if unfitted := s.basis.factor.Columns[len(s.linear)]; vec.AllFinite(unfitted) && len(s.linear) > 0 {
+	s.rounding = 0 // of two measures, since one suffers from a wild draw and the other knows no sigma
+	if unfitted := s.basis.factor.Columns[len(s.linear)]; vec.AllFinite(unfitted) {
 		s.rounding = 1e-28 * min(vec.Dot(unfitted, unfitted), s.responseSquares())
 	}
 	return point{slices.Clone(s.values), math.Inf(1)}
 }
 
-// responseSquares returns the sum of the squares of the left of the ~, if that is a plain column.
+// responseSquares returns the sum of the squares of the left of the ~, if that has no parameters.
 func (s *searcher) responseSquares() float64 {
 	if c := s.steps[s.response].column; c != none {
 		return vec.Dot(s.data.columns[c], s.data.columns[c])

@@ -7,27 +7,22 @@ import (
 	"optimize/internal/graph"
 )
 
+// mostTidied is the most nonlinear parameters whose pairs are worth going through.
+const mostTidied = 40
+
 // tidy returns the plainest of the points that fit exactly as well as the best:
 // the one nearest the hint if there is one, and else the one a person would expect.
 // It proposes changes that are often symmetries, and lets the data say if they are.
 func (s *searcher) tidy(best point, hint []float64) point {
-	if len(s.nonlinear) == 0 || len(s.nonlinear) > 40 {
+	if len(s.nonlinear) == 0 || len(s.nonlinear) > mostTidied {
 		return best
 	}
-	if s.data.rows > 8*sampleRows { // a symmetry holds on any rows, but the linear values are those of all
-		data := s.data
-		defer s.use(data)
-		return s.tidyOn(data, best, hint)
-	}
-	return s.tidyOn(s.data, best, hint)
-}
-
-func (s *searcher) tidyOn(data *sample, best point, hint []float64) point {
 	best = s.evaluate(best.values)
 	for changed := true; changed && !s.driver.Spent(); {
 		changed = false
 		for _, values := range s.variants(best.values, hint) {
-			if slices.ContainsFunc(s.nonlinear, func(j int) bool { return !s.allows(j, values[j]) }) {
+			isOutside := func(j int) bool { return !s.allows(j, values[j]) }
+			if slices.Equal(values, best.values) || slices.ContainsFunc(s.nonlinear, isOutside) {
 				continue
 			}
 			p := s.evaluate(values)
@@ -83,7 +78,8 @@ func (s *searcher) variants(values, hint []float64) (variants [][]float64) {
 	turn := func(from []float64) {
 		for _, p := range phases {
 			for _, shift := range []float64{0, p.period / 2} {
-				vary(from)[p.parameter] = p.centre + math.Remainder(from[p.parameter]+shift-p.centre, p.period)
+				v := from[p.parameter] + shift
+				vary(from)[p.parameter] = v - p.period*math.Round((v-p.centre)/p.period)
 			}
 		}
 	}
