@@ -72,7 +72,7 @@ optimize newton 'sum(i in 1..n, (x[i]-i)^2 + cosh(x[i]/n))' --set n=1e4 --linear
 		a.command(model.Solve, "Find the minimum with no tuning, under any constraints",
 			"Find a minimum by whichever method suits the problem, and print the answer.",
 			`optimize solve '(x-3)^2 + abs(y+1)'
-optimize solve '2*pi*r*(r+h)' --start 1 --subject-to 'pi*r^2*h == V' --sweep V=1:4:4
+optimize solve '2*pi*r*(r+h)' --start 1 --subject-to 'pi*r^2*h == V, r >= 0' --sweep V=1:4:4
 optimize solve 'sin(3*x) + x^2/10' --starts 20
 optimize solve --exec 'awk "BEGIN { print (({a})-1)^2 + (({b})+2)^2 }"'`,
 			answerFlags, solveFlags),

@@ -129,6 +129,7 @@ func (in *Instance) leastSquares(d *solver.Driver, start []float64) solver.Resul
 		return d.Fit(in.Problem, nil, start)
 	}
 	if in.Central {
+		in.Problem.Differences = in.evaluator.Differences(start)
 		in.residuals.UseDifferences(start)
 		defer in.residuals.UseExact()
 	}

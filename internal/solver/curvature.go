@@ -108,6 +108,9 @@ func (c *curvature) scale() []float64 {
 // relative returns the curvature at which changing unknown i by its own size changes f by c.energy.
 func (c *curvature) relative(i int) float64 {
 	size := c.f.size(c.x, i)
+	if c.f.span[i] == leastSpan { // its true size is not known, and must not hold it at zero
+		size = 1
+	}
 	return c.energy / size / size
 }
 

@@ -188,8 +188,8 @@ func (r *run) arrive() {
 // they move: else each of a decaying tail would be asked for digits of its own.
 func (r *run) assumeScale() {
 	for i, x := range r.start.X {
-		if x == 0 {
-			r.span[i] = larger(r.span[i], 1e-9)
+		if x == 0 && r.span[i] > 0 {
+			r.span[i] = larger(r.span[i], leastSpan)
 		}
 	}
 }
@@ -331,6 +331,9 @@ func (r *run) escape(here Verdict) *Verdict {
 func (r *run) recover(err error) *Verdict {
 	if r.driver.cancelled() {
 		return r.driver.limit()
+	}
+	if m, ok := r.Method.(*Marquardt); ok && m.certifies(r.Evaluator, r.at.X) {
+		return &regular.Verdict
 	}
 	wasExact, iteration := r.isExact(), r.at.Iter
 	// Only the last resort may end the run at a point that the judge cannot certify.

@@ -93,7 +93,7 @@ func (s *site) hessian() *linalg.Sym {
 // newInterior starts from x, which it moves inside the bounds. With units it starts warm:
 // near a solution, whose multipliers are y. It returns nil if nothing is finite there.
 func newInterior(f *Evaluator, x []float64, known *units, y []float64) *interior {
-	ip := &interior{site: newSite(f, x), units: known, mu: 0.1, delta: 1e-2}
+	ip := &interior{site: newSite(f, x), units: known, mu: 0.1, delta: 1e-3}
 	n, m, limits := ip.n, ip.m, f.Constraints
 	if m > 100 { // the give of many constraints adds up along a chain
 		ip.mu, ip.delta = 1, max(1e-11, 1e2/math.Pow(float64(m), 3))

@@ -204,7 +204,7 @@ func (j *judge) snapped(p *Point) *Point {
 // nearSaddle reports whether f curves down in some direction at p, with a stationary point within reach.
 func (j *judge) nearSaddle(p *Point) bool {
 	c, d := j.curvatureAt(p), make([]float64, len(p.X))
-	if !c.finite || c.solve(d, j.jolts(p), 1e-7) {
+	if !c.finite || c.solve(d, j.jolts(p), roundingShift) {
 		return false
 	}
 	if j.solveAsIs(d, p) != nil {

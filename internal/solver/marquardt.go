@@ -145,6 +145,46 @@ func (m *Marquardt) blocked(j int, x float64) bool {
 	return x <= m.Bounds.Lower[j] && slope >= 0 || x >= m.Bounds.Upper[j] && slope <= 0
 }
 
+// certifies is the judge's model check with JᵀJ for the Hessian. It works on R, so it
+// can certify a fit whose Hessian is too ill-conditioned to hold. It moves x by R⁻¹u,
+// for a random u far longer than what is left of the Gauss-Newton step, and sees
+// whether the next step would undo just that.
+func (m *Marquardt) certifies(f *Evaluator, x []float64) bool {
+	n := len(x)
+	if m.here == nil || f.Differences != nil || !m.here.Finite() {
+		return false
+	}
+	if m.here.Solve(m.d, m.here.Columns[n][:n]); !(f.reach(x, m.d) <= negligible) && !(explained(m.here) <= f.roundingOfResiduals(x, m.value)) {
+		return false
+	}
+	length := max(1e3*math.Sqrt(explained(m.here)), 1e-5*math.Sqrt(m.value))
+	for j := range x { // well above the residuals' rounding error
+		length = max(length, 1e-12*norm(m.here.Columns[j])*f.size(x, j))
+	}
+	u, moved := m.d, f.trial.X
+	var random sequence
+	for j := range u {
+		u[j] = length * random.jolt()
+	}
+	m.here.Solve(moved, u)
+	vec.Add(moved, moved, x)
+	f.driver.evaluations++
+	m.Residuals.Triangulate(moved, m.there)
+	for j, want := range u {
+		turned := vec.SignOf(m.here.Columns[j][j] * m.there.Columns[j][j])
+		if !(math.Abs(turned*m.there.Columns[n][j]-m.here.Columns[n][j]-want) <= 0.15*length) {
+			return false
+		}
+	}
+	return true
+}
+
+// roundingOfResiduals bounds the sum of the squares of their rounding errors, from that of Σr² = value.
+func (f *Evaluator) roundingOfResiduals(x []float64, value float64) float64 {
+	noise := f.noise(x)
+	return min(noise, noise*noise/value)
+}
+
 // Improve takes up to the given number of steps from x, in place and with no verdict, and returns Σr².
 func (m *Marquardt) Improve(d *Driver, x []float64, steps int) float64 {
 	return m.improve(d, x, steps, func() {})

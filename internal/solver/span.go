@@ -10,6 +10,9 @@ import (
 // knows of an unknown's units once that unknown is near zero.
 type span []float64
 
+// leastSpan is assumed of an unknown that started at zero and has hardly moved.
+const leastSpan = 1e-9
+
 // include widens the span to x, overwriting scratch.
 func (s span) include(x, scratch []float64) {
 	vec.Abs(scratch, x)
