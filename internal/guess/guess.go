@@ -34,12 +34,10 @@ type Fit struct {
 func Start(d *solver.Driver, fit Fit) []float64 {
 	g := fit.Env.Graph
 	inputs := g.Inputs(fit.Residual)
-	hasSum := slices.ContainsFunc(inputs, func(n *graph.Node) bool { return n.Op != graph.Unknown })
-	if !hasSum && g.LinearIn(fit.Residual, inputs...) {
-		return fit.Bounds.Clipped(fit.Start) // any start will do
-	}
 	p := newProblem(d, fit)
-	if hasSum || d.Spent() || !p.read(inputs) {
+	// A sum over unknowns cannot be worked out row by row, and a linear model needs no search.
+	hasSum := slices.ContainsFunc(inputs, func(n *graph.Node) bool { return n.Op != graph.Unknown })
+	if hasSum || g.LinearIn(fit.Residual, inputs...) || d.Spent() || !p.read(inputs) {
 		return p.x
 	}
 	if classes := p.labelClasses(); len(classes) > 0 {
