@@ -49,7 +49,7 @@ func (j *job) runOne(ctx context.Context, in *model.Instance) error {
 	case j.print != nil:
 		j.stdout.Write(report.Picks(j.print, a))
 	case stream == nil:
-		j.stdout.Write(report.Answer(j.format, a))
+		report.WriteAnswer(j.stdout, j.format, a)
 	}
 	j.code = exitCode(a.Status)
 	j.tell(report.Verdict(a), report.Roles(j.dataset, in))

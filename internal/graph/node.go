@@ -31,7 +31,7 @@ const (
 	UsesColumn
 	UsesLookup     // a list, a label or a constant sum: things only a layout can work out
 	UsesGather     // an input that differs from term to term
-	UsesKink       // abs, min, max or a norm of the unknowns
+	UsesKink       // abs, min, max, a norm or a choice by an inequality, of the unknowns
 	UsesBranch     // any other piecewise function of the unknowns
 	UsesSaturation // a function of the unknowns, such as exp, that levels off to within rounding
 )
@@ -171,6 +171,10 @@ func (n *Node) describe() {
 	case Exp, Expm1, Pow, Tanh, Sigmoid, Softplus, Erf, Erfc, Cosh, Sinh, Atan:
 		if n.Varies() {
 			n.Uses |= UsesSaturation
+		}
+	case Select:
+		if isBorder(n.Args[0]) {
+			n.Uses |= UsesKink
 		}
 	case Sqrt:
 		if n.Varies() && isSumOfSquares(n.Args[0], 64) {

@@ -24,7 +24,7 @@ type CGResult struct {
 
 // NewCG returns a workspace for n unknowns.
 func NewCG(n int) *CG {
-	return &CG{Direction: make([]float64, n), residual: make([]float64, n), product: make([]float64, n)}
+	return &CG{Direction: vec.New(n), residual: vec.New(n), product: vec.New(n)}
 }
 
 // Solve solves A x = b from x = 0, where mul sets dst to A v and diagonal is a

@@ -1,5 +1,7 @@
 package linalg
 
+import "optimize/internal/vec"
+
 // columns is plain Gaussian elimination, one sparse column at a time. It is
 // the faster method while columns are too short to form dense blocks.
 type columns struct {
@@ -10,7 +12,7 @@ type columns struct {
 
 // newColumns takes the patterns of A and L, and each unknown's position in L or nil.
 func newColumns(a *Pattern, rank []int32, l *Pattern) *columns {
-	c := &columns{Pattern: l, val: make([]float64, l.N+len(l.Row))}
+	c := &columns{Pattern: l, val: vec.New(l.N + len(l.Row))}
 	if l == a {
 		return c
 	}

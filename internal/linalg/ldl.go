@@ -17,6 +17,8 @@
 // rows and columns are scaled.
 package linalg
 
+import "optimize/internal/vec"
+
 // LDL factors matrices of one pattern as P A Pᵀ = L D Lᵀ, with L unit lower
 // triangular and D diagonal. That exists for every order P if A is positive
 // definite or quasi-definite (Vanderbei 1995), and for almost all other A.
@@ -145,7 +147,7 @@ func (f *LDL) prepare() {
 	}
 	f.filled, f.tree = nil, nil
 	if f.order != nil {
-		f.permuted = make([]float64, len(f.order))
+		f.permuted = vec.New(len(f.order))
 	}
 }
 

@@ -31,7 +31,7 @@ func newWoodbury(f *LDL) *woodbury {
 	n := f.pattern.N
 	return &woodbury{
 		ldl: f, sparse: NewSym(f.pattern),
-		scale: make([]float64, n), b: make([]float64, n), dx: make([]float64, n),
+		scale: vec.New(n), b: vec.New(n), dx: vec.New(n),
 	}
 }
 
@@ -141,7 +141,7 @@ func (w *woodbury) addSquare(sign float64) []float64 {
 	r := len(w.signs)
 	w.signs = append(w.signs, sign)
 	if r == len(w.v) {
-		w.v, w.w = append(w.v, make([]float64, len(w.b))), append(w.w, make([]float64, len(w.b)))
+		w.v, w.w = append(w.v, vec.New(len(w.b))), append(w.w, vec.New(len(w.b)))
 	}
 	clear(w.v[r])
 	return w.v[r]

@@ -1,5 +1,7 @@
 package linalg
 
+import "optimize/internal/vec"
+
 // panels is the supernodal left-looking method (Ng and Peyton 1993). L is cut
 // into panels, runs of columns with the same rows. Each panel in turn subtracts
 // a dense matrix product for every earlier panel that has rows among its
@@ -72,7 +74,7 @@ func newPanels(pattern *Pattern, order, first []int32, rowsHint int) *panels {
 		s.val = size + s.stride()
 		size = s.val + s.height()*s.stride()
 	}
-	p.val = make([]float64, size)
+	p.val = vec.New(size)
 	p.listUpdates(panelOf)
 	p.team = newTeam(p, panelOf)
 	return p

@@ -23,7 +23,7 @@ const MaxRank = 64
 
 // NewSym returns the zero matrix with the given pattern.
 func NewSym(p *Pattern) *Sym {
-	return &Sym{Pattern: p, Val: make([]float64, p.N+len(p.Row))}
+	return &Sym{Pattern: p, Val: vec.New(p.N + len(p.Row))}
 }
 
 // MulVec sets dst to A x. The two must not overlap.

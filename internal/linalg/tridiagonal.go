@@ -1,5 +1,7 @@
 package linalg
 
+import "optimize/internal/vec"
+
 // tridiagonal is the method for a chain of unknowns. Each step needs the one
 // before, so keeping that value in a register makes it twice as fast as columns.
 type tridiagonal struct {
@@ -19,7 +21,7 @@ func isTridiagonal(p *Pattern) bool {
 }
 
 func newTridiagonal(n int) *tridiagonal {
-	return &tridiagonal{d: make([]float64, n), l: make([]float64, n)}
+	return &tridiagonal{d: vec.New(n), l: vec.New(n)}
 }
 
 func (t *tridiagonal) pivots(dst []float64) { copy(dst, t.d) }

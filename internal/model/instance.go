@@ -117,7 +117,11 @@ func (in *Instance) newProblem(objective *graph.Node, rows []eval.Family) (*solv
 }
 
 func (c *Compiled) kinked() bool {
-	return c.objective.Uses&graph.UsesKink != 0 || slices.ContainsFunc(c.constraints, func(k constraint) bool { return k.Body.Uses&graph.UsesKink != 0 })
+	objective := c.objective
+	if c.Fit { // a robust loss is made of pieces, but they join smoothly
+		objective = c.residual
+	}
+	return objective.Uses&graph.UsesKink != 0 || slices.ContainsFunc(c.constraints, func(k constraint) bool { return k.Body.Uses&graph.UsesKink != 0 })
 }
 
 type smoothedGraphs struct {

@@ -90,7 +90,7 @@ func (c *Compiled) unknownTarget(a parse.Assignment, other error) error {
 }
 
 func (in *Instance) setStart() error {
-	in.Start, in.given = make([]float64, in.Unknowns.N), make([]bool, in.Unknowns.N)
+	in.Start, in.given = vec.New(in.Unknowns.N), make([]bool, in.Unknowns.N)
 	for i := range in.starts {
 		if err := in.apply(&in.starts[i]); err != nil {
 			return err
@@ -170,8 +170,9 @@ func (in *Instance) UnknownNames() string {
 	return parse.Brief(names)
 }
 
-// defined reports whether the objective and the constraints are finite at x, and whether the gradient is too.
-func (in *Instance) defined(x, scratch []float64) (value, slope bool) {
+// defined reports whether the objective and the constraints are finite at x, and,
+// given room for the gradient, whether that is too.
+func (in *Instance) defined(x, gradient []float64) (value, slope bool) {
 	limits := in.Problem.Constraints
 	if limits != nil {
 		x = limits.Inside(x)
@@ -180,15 +181,21 @@ func (in *Instance) defined(x, scratch []float64) (value, slope bool) {
 			return false, false
 		}
 	}
-	value = isFinite(in.evaluator.Gradient(x, scratch))
-	return value, value && vec.AllFinite(scratch)
+	if gradient == nil {
+		return isFinite(in.evaluator.Value(x)), false
+	}
+	value = isFinite(in.evaluator.Gradient(x, gradient))
+	return value, value && vec.AllFinite(gradient)
 }
 
 // findDomain moves the unknowns that the user gave no start, if need be, to where the problem is defined.
 func (in *Instance) findDomain(start []float64) ([]float64, error) {
-	scratch := make([]float64, len(start))
-	value, slope := in.defined(start, scratch)
+	var scratch []float64
 	movable := slices.Contains(in.given, false)
+	if movable {
+		scratch = vec.New(len(start))
+	}
+	value, slope := in.defined(start, scratch)
 	if slope || value && !movable {
 		return start, nil
 	}

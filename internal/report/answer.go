@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"io"
 	"math"
 	"strconv"
 
@@ -16,16 +17,21 @@ const (
 	listedCorrelation = 10
 )
 
-// Answer returns what solve and fit print.
-func Answer(format Format, a *analysis.Answer) []byte {
+// WriteAnswer writes what solve and fit print. Out keeps any error to itself.
+func WriteAnswer(out io.Writer, format Format, a *analysis.Answer) {
 	switch {
 	case format == JSON:
-		return object("{").answer(a).line()
+		out.Write(object("{").answer(out, a).line())
 	case format == Table:
-		return answerTable(a)
+		out.Write(answerTable(a))
 	case a.Fit != nil:
-		return estimatesCSV(a)
+		out.Write(estimatesCSV(a))
+	default:
+		out.Write(answerCSV(a))
 	}
+}
+
+func answerCSV(a *analysis.Answer) []byte {
 	t := newIterates(CSV, a.Instance.Unknowns)
 	b := t.appendHeader(nil)
 	for _, name := range extraColumns(a.Instance, a.Errors != nil) {
@@ -74,19 +80,20 @@ func extraValues(a *analysis.Answer, arrange func([]float64) []float64) (values 
 	return values
 }
 
-func (o object) answer(a *analysis.Answer) object {
+// answer adds an answer's members, spilling to out if that is not nil.
+func (o object) answer(out io.Writer, a *analysis.Answer) object {
 	u := a.Instance.Unknowns
-	o = o.iterate(a.Iter, a.F, a.GradNorm(), a.Step).numbersByName("x", u, a.X)
+	o = o.iterate(a.Iter, a.F, a.GradNorm(), a.Step).numbersByName(out, "x", u, a.X)
 	o = o.text("status", string(a.Status)).text("reason", reason(a)).text("method", a.Method).count("evaluations", a.Evaluations)
 	if a.Advice != "" {
 		o = o.text("advice", a.Advice)
 	}
 	if a.Instance.Problem.Constraints != nil {
-		o = o.constraints(a)
+		o = o.constraints(out, a)
 	}
 	if e := a.Errors; e != nil {
-		o = o.numbersByName("stderr", u, e.StdErr)
-		o = o.byName("ci95", u, func(b []byte, i int) []byte { return appendJSONArray(b, interval(a.X[i], e.StdErr[i], e)) })
+		o = o.numbersByName(out, "stderr", u, e.StdErr)
+		o = o.byName(out, "ci95", u, func(b []byte, i int) []byte { return appendJSONArray(b, interval(a.X[i], e.StdErr[i], e)) })
 		o = o.matrix("correlation", e.Correlation).names("undetermined", a, e.Undetermined).names("on_bound", a, onBound(e))
 	}
 	if fit := a.Fit; fit != nil {
@@ -134,13 +141,13 @@ func (o object) names(key string, a *analysis.Answer, unknowns []int) object {
 	return append(appendList(append(o.key(key), '['), len(unknowns), name), ']')
 }
 
-func (o object) constraints(a *analysis.Answer) object {
+func (o object) constraints(out io.Writer, a *analysis.Answer) object {
 	o = append(o.key("constraints"), '[')
 	violation := 0.0
 	a.Instance.Standings(&a.Result, func(s model.Standing) {
 		o = appendJSONText(append(o.comma(), `{"text":`...), s.Text)
 		o = strconv.AppendBool(o.number("value", s.Value).number("multiplier", s.Multiplier).key("active"), s.Active)
-		o, violation = o.close(), max(violation, s.Violation)
+		o, violation = spill(out, o.close()), max(violation, s.Violation)
 	})
 	return append(o, ']').number("violation", violation)
 }

@@ -107,7 +107,7 @@ var errOtherUnknowns = errors.New("it has unknowns that the header lacks; use --
 // Row returns a case's line.
 func (c *Cases) Row(inputs []data.Cell, a *analysis.Answer) ([]byte, error) {
 	if c.format == JSON {
-		return c.open(inputs).answer(a).line(), nil
+		return c.open(inputs).answer(nil, a).line(), nil
 	}
 	arrange, ok := c.arrangement(a.Instance.Unknowns)
 	if !ok {

@@ -11,7 +11,7 @@ import (
 func Inspection(format Format, in *model.Instance, p *analysis.Inspection) []byte {
 	switch format {
 	case JSON:
-		o := object("{").number("f", p.F).numbersByName("x", in.Unknowns, p.X).numbersByName("gradient", in.Unknowns, p.Gradient)
+		o := object("{").number("f", p.F).numbersByName(nil, "x", in.Unknowns, p.X).numbersByName(nil, "gradient", in.Unknowns, p.Gradient)
 		o = appendJSONArray(o.matrix("hessian", p.Hessian).key("eigenvalues"), p.Eigenvalues)
 		if o = o.text("kind", string(p.Kind)); p.Taylor == "" {
 			return append(o.key("taylor"), "null"...).line()

@@ -63,7 +63,7 @@ func (t *iterates) appendHeader(b []byte) []byte {
 func (t *iterates) appendRow(b []byte, row []float64) []byte {
 	switch x := row[len(iterateColumns):]; t.format {
 	case JSON:
-		return object(append(b, '{')).iterate(int(row[0]), row[1], row[2], row[3]).numbersByName("x", t.unknowns, x)
+		return object(append(b, '{')).iterate(int(row[0]), row[1], row[2], row[3]).numbersByName(nil, "x", t.unknowns, x)
 	case CSV:
 		if b = strconv.AppendInt(b, int64(row[0]), 10); len(row) >= longList {
 			return appendList(append(b, ','), len(row)-1, func(b []byte, i int) []byte { return appendExact(b, row[i+1]) })

@@ -142,7 +142,7 @@ func (s *Stream) Close(a *analysis.Answer) {
 	}
 	b := s.appendRows(s.begin(nil), rows)
 	if s.format == JSON {
-		b = object(append(b, '{')).answer(a).line()
+		b = object(append(b, '{')).answer(s.out, a).line()
 	} else if !written {
 		b = s.appendRows(b, s.numbers(nil, &a.Point))
 	}

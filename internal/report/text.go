@@ -3,15 +3,17 @@ package report
 
 import (
 	"bytes"
+	"context"
+	"io"
 	"math"
 	"runtime"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
+	"optimize/internal/batch"
 	"optimize/internal/eval"
 )
 
@@ -132,12 +134,18 @@ func appendGrid(b []byte, rows [][]string) []byte {
 	return b
 }
 
-const longList = 10_000
+// longList is how many items make a piece of a list that is worth formatting on another core.
+const longList = 4096
 
-// appendList appends n items with commas between them, a long list on all cores.
+// appendList appends n items with commas between them.
 func appendList(b []byte, n int, item func(b []byte, i int) []byte) []byte {
-	part := func(b []byte, from, to int) []byte {
-		for i := from; i < to; i++ {
+	return streamList(nil, b, n, item)
+}
+
+// streamList is appendList that spills what it has to out, if that is not nil, as it goes.
+func streamList(out io.Writer, b []byte, n int, item func(b []byte, i int) []byte) []byte {
+	piece := func(b []byte, from int) []byte {
+		for i := from; i < min(n, from+longList); i++ {
 			if i > 0 {
 				b = append(b, ',')
 			}
@@ -145,22 +153,37 @@ func appendList(b []byte, n int, item func(b []byte, i int) []byte) []byte {
 		}
 		return b
 	}
-	if n < longList {
-		return part(b, 0, n)
+	if n <= longList {
+		return piece(b, 0)
 	}
-	parts := make([][]byte, runtime.GOMAXPROCS(0))
-	size := (len(item(nil, n-1)) + len(item(nil, n/2)) + 16) / 2
-	b = slices.Grow(b, n*size)
-	var wait sync.WaitGroup
-	for k := 1; k < len(parts); k++ {
-		wait.Go(func() { parts[k] = part(make([]byte, 0, n/len(parts)*size), k*n/len(parts), (k+1)*n/len(parts)) })
+	workers, from := runtime.GOMAXPROCS(0), -longList
+	spare := make(chan []byte, 4*workers)
+	next := func() (int, bool) { from += longList; return from, from < n }
+	format := func(from int) []byte {
+		select {
+		case buffer := <-spare:
+			return piece(buffer[:0], from)
+		default:
+			return piece(make([]byte, 0, 40*longList), from)
+		}
 	}
-	b = part(b, 0, n/len(parts))
-	wait.Wait()
-	for _, p := range parts {
-		b = append(b, p...)
-	}
+	batch.Ordered(context.Background(), workers, next, func() func(int) []byte { return format }, func(text []byte) {
+		b = spill(out, append(b, text...))
+		select {
+		case spare <- text:
+		default:
+		}
+	})
 	return b
+}
+
+// spill writes a long b to out, unless that is nil, and returns what is left: the last byte, which says whether a comma is due.
+func spill(out io.Writer, b []byte) []byte {
+	if out == nil || len(b) < 1<<16 {
+		return b
+	}
+	out.Write(b[:len(b)-1])
+	return append(b[:0], b[len(b)-1])
 }
 
 // An object is a JSON object being written.
@@ -187,9 +210,9 @@ func (o object) open(name string) object              { return append(o.key(name
 func (o object) close() object                        { return append(o, '}') }
 func (o object) line() []byte                         { return append(o, "}\n"...) }
 
-// byName adds an object with a member for each unknown.
-func (o object) byName(name string, u *eval.Unknowns, value func(b []byte, i int) []byte) object {
-	return object(appendList(o.open(name), u.N, func(b []byte, i int) []byte { return value(appendKey(b, u, i), i) })).close()
+// byName adds an object with a member for each unknown. It may spill to out.
+func (o object) byName(out io.Writer, name string, u *eval.Unknowns, value func(b []byte, i int) []byte) object {
+	return object(streamList(out, o.open(name), u.N, func(b []byte, i int) []byte { return value(appendKey(b, u, i), i) })).close()
 }
 
 // appendKey appends an unknown's name. Only a label can have anything to escape.
@@ -200,7 +223,7 @@ func appendKey(b []byte, u *eval.Unknowns, i int) []byte {
 	return append(u.AppendName(append(b, '"'), i), '"', ':')
 }
 
-func (o object) numbersByName(name string, u *eval.Unknowns, values []float64) object {
+func (o object) numbersByName(out io.Writer, name string, u *eval.Unknowns, values []float64) object {
 	if len(values) < longList { // with no closure to allocate for each of a million rows
 		o = o.open(name)
 		for i, v := range values {
@@ -208,7 +231,7 @@ func (o object) numbersByName(name string, u *eval.Unknowns, values []float64) o
 		}
 		return o.close()
 	}
-	return o.byName(name, u, func(b []byte, i int) []byte { return appendJSONNumber(b, values[i]) })
+	return o.byName(out, name, u, func(b []byte, i int) []byte { return appendJSONNumber(b, values[i]) })
 }
 
 func appendJSONArray(b []byte, values []float64) []byte {

@@ -132,7 +132,7 @@ func Comparison(format Format, runs []Timed) (b []byte) {
 		if format == JSON {
 			named := *r.Answer
 			named.Method = r.Name
-			b = append(b, object("{").answer(&named).count("iterations", r.Iter).number("time", r.Time.Seconds()).line()...)
+			b = append(b, object("{").answer(nil, &named).count("iterations", r.Iter).number("time", r.Time.Seconds()).line()...)
 		}
 	}
 	switch format {

@@ -42,7 +42,7 @@ type activeSet struct {
 // guessActive takes a limit to be active if its multiplier outweighs its gap.
 func (ip *interior) guessActive() *activeSet {
 	size := ip.n + ip.m
-	store := make(slab, 2*size+2*ip.n)
+	store := slab(vec.New(2*size + 2*ip.n))
 	a := &activeSet{
 		site: newSite(ip.Evaluator, ip.x()), units: ip.units, sides: make([]side, size), fixed: ip.fixed, held: make([]bool, size),
 		slope: store.take(size), d: store.take(size), pressure: store.take(ip.n), diagonal: store.take(ip.n),
@@ -266,7 +266,7 @@ func (a *activeSet) stepIsNegligible() bool {
 
 // inNoise reports whether all that is left of the equations could be rounding error.
 func (a *activeSet) inNoise() bool {
-	noise := make([]float64, a.n+a.m)
+	noise := vec.New(a.n + a.m)
 	a.Constraints.Functions.LagrangianNoise(a.x(), 1, a.y, noise[:a.n])
 	a.Constraints.Functions.ConstraintNoise(a.x(), noise[a.n:])
 	for k, slope := range a.slope {
@@ -319,7 +319,7 @@ func (a *activeSet) negligible(j int, gap float64) bool {
 		return true
 	}
 	if a.rounding == nil {
-		a.rounding = make([]float64, a.m)
+		a.rounding = vec.New(a.m)
 		a.Constraints.Functions.ConstraintNoise(a.x(), a.rounding)
 	}
 	return gap <= noiseMargin*a.rounding[j]
@@ -327,7 +327,7 @@ func (a *activeSet) negligible(j int, gap float64) bool {
 
 // modelHolds is the judge's check of the same name, on the active limits.
 func (a *activeSet) modelHolds() bool {
-	store := make(slab, 4*a.n+2*a.m)
+	store := slab(vec.New(4*a.n + 2*a.m))
 	moved := *a
 	moved.site, moved.slope, moved.pressure = newSite(a.Evaluator, a.x()), store.take(a.n+a.m), store.take(a.n)
 	moved.d, moved.held = store.take(a.n+a.m), make([]bool, a.n+a.m)

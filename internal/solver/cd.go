@@ -21,7 +21,7 @@ func (m *CoordinateDescent) Name() string { return "cd" }
 func (m *CoordinateDescent) Step(f *Evaluator, p *Point) error {
 	if n := len(p.X); m.groups == nil {
 		m.groups = independentGroups(f, p)
-		m.curvature, m.d, m.from, m.slopes = make([]float64, n), make([]float64, n), make([]float64, n), make([]float64, n)
+		m.curvature, m.d, m.from, m.slopes = vec.New(n), vec.New(n), vec.New(n), vec.New(n)
 	}
 	copy(m.from, p.X)
 	for _, group := range m.groups {

@@ -43,12 +43,12 @@ func look(ctx context.Context, problem *Problem, x []float64) (found finding, st
 	for i := range j.span { // a lone point has no history to tell zero by
 		j.span[i] = max(j.span[i], 1)
 	}
-	p := Point{X: x, Grad: make([]float64, len(x))}
+	p := Point{X: x, Grad: vec.New(len(x))}
 	j.Eval(&p)
 	if found = j.examine(&p, true, false); found.kind != onTheWay || !p.finite() {
 		return found, p.finite()
 	}
-	d := make([]float64, len(x))
+	d := vec.New(len(x))
 	return found, j.solveAsIs(d, &p) == nil && j.reach(x, d) <= 10*negligible
 }
 

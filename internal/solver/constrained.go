@@ -21,7 +21,7 @@ var (
 // constrained minimizes a smooth problem with constraints.
 func (d *Driver) constrained(problem *Problem, start []float64, rough bool) Result {
 	f := newEvaluator(d, problem, start)
-	result := Result{Point: Point{X: slices.Clone(start), Grad: make([]float64, len(start)), F: math.NaN()}}
+	result := Result{Point: Point{X: slices.Clone(start), Grad: vec.New(len(start)), F: math.NaN()}}
 	result.Verdict = Verdict{Stalled, "f or a constraint is not finite inside the bounds here", "try another start"}
 	for round := range interiorRounds {
 		if round == 0 {
@@ -191,7 +191,7 @@ func (ip *interior) result(v Verdict) Result {
 		return r
 	}
 	// The penalty makes the multipliers of conflicting limits huge, and leaves the rest alone.
-	forces := make([]float64, ip.n+ip.m)
+	forces := vec.New(ip.n + ip.m)
 	addTransposed(forces, ip.jacobian, ip.y)
 	copy(forces[ip.n:], ip.y)
 	vec.Mul(forces, forces, ip.units.w)
@@ -265,7 +265,7 @@ func (a *activeSet) newProbe(j *judge, last **activeSet) *probe {
 			e.margin += 1e-20 * math.Abs(a.diagonal[k]) * a.size(a.w, k) * a.size(a.w, k)
 		}
 	}
-	rounding := make([]float64, a.m)
+	rounding := vec.New(a.m)
 	a.Constraints.Functions.ConstraintNoise(a.x(), rounding)
 	for j, y := range a.y { // what breaking the constraints by rounding alone could gain
 		e.margin += 4 * noiseMargin * vec.ChainOf(math.Abs(y), rounding[j])
@@ -283,7 +283,7 @@ func (a *activeSet) newProbe(j *judge, last **activeSet) *probe {
 // result reports each multiplier as the rate at which the minimum changes with its limit.
 func (a *activeSet) result(v Verdict) Result {
 	r := Result{Point: Point{X: a.x(), Grad: slices.Clone(a.slope[:a.n]), F: a.f, Step: 1}, Verdict: v}
-	r.Multipliers, r.Active = make([]float64, a.n+a.m), make([]bool, a.n+a.m)
+	r.Multipliers, r.Active = vec.New(a.n+a.m), make([]bool, a.n+a.m)
 	for k, s := range a.sides {
 		switch r.Active[k] = s != free; {
 		case s == free:

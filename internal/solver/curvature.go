@@ -49,7 +49,10 @@ func (f *Evaluator) curvatureAt(p *Point) *curvature {
 	}
 	f.driver.evaluations++
 	c.f, c.source, c.factored, c.metric = f, f.objective, -1, nil
-	c.x = append(c.x[:0], p.X...)
+	if c.x == nil {
+		c.x = vec.New(len(p.X))
+	}
+	copy(c.x, p.X)
 	c.h = f.objective.Hessian(p.X)
 	c.finite = c.h == nil || vec.AllFinite(c.h.Val) && vec.AllFinite(c.h.C)
 	if c.h != nil && c.h.Pattern != c.pattern {
@@ -216,7 +219,7 @@ func (c *curvature) multiply(dst, v []float64) {
 
 // steepest returns the largest eigenvalue in size, by power iteration.
 func (c *curvature) steepest() float64 {
-	v, w := make([]float64, len(c.x)), make([]float64, len(c.x))
+	v, w := vec.New(len(c.x)), vec.New(len(c.x))
 	var random sequence
 	for i := range v {
 		v[i] = random.jolt()
@@ -264,7 +267,7 @@ func (f *Evaluator) solveAsIs(d []float64, p *Point) error {
 func solvePivoted(d []float64, h *linalg.Sym, b []float64) (condition float64) {
 	a, scale := mat.DenseCopyOf(h.Dense()), slices.Repeat([]float64{1}, len(b))
 	for range 8 { // Ruiz's iteration
-		factors := make([]float64, len(b))
+		factors := vec.New(len(b))
 		for i := range factors {
 			if factors[i] = 1 / math.Sqrt(vec.MaxAbs(a.RawRowView(i))); !isFinite(factors[i]) {
 				return math.Inf(1)

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+
+	"optimize/internal/vec"
 )
 
 // A Method takes steps. It does not print, and does not decide when to stop.
@@ -125,10 +127,10 @@ type run struct {
 	start  Point // only X and F
 	judge  judge
 
-	steps, escapes, shortSteps int
-	nextTest, failedTests      int
-	testBelow                  float64 // a gradient norm that brings the next test forward
-	exactly                    bool
+	steps, escapes, shortSteps, idle int
+	nextTest, failedTests            int
+	testBelow                        float64 // a gradient norm that brings the next test forward
+	exactly                          bool
 }
 
 // Run minimizes an unconstrained problem from a start.
@@ -138,12 +140,12 @@ func (d *Driver) Run(problem *Problem, plan Plan, start []float64) Result {
 	copy(r.at.X, start)
 	r.Eval(&r.at)
 	d.observe(&r.at)
-	r.start, r.before = Point{Iter: r.at.Iter, X: start, F: r.at.F}, Point{X: make([]float64, len(start)), F: math.NaN()}
+	r.start, r.before = Point{Iter: r.at.Iter, X: start, F: r.at.F}, Point{X: vec.New(len(start)), F: math.NaN()}
 
 	verdict := r.check()
 	for ; verdict == nil; r.steps++ {
 		r.remember()
-		if err := r.Method.Step(r.Evaluator, &r.at); err != nil {
+		if err := r.step(); err != nil {
 			verdict = r.recover(err)
 			continue
 		}
@@ -156,6 +158,21 @@ func (d *Driver) Run(problem *Problem, plan Plan, start []float64) Result {
 		d.observe(&r.at)
 	}
 	return Result{Point: r.at, Verdict: r.advise(*verdict), Method: r.name(plan), Evaluations: d.evaluations, Isolated: !r.judge.valley, Exactly: r.exactly}
+}
+
+// maxIdle is how many searches in a row may end in a tiny step that leaves f as it was.
+const maxIdle = 20
+
+func (r *run) step() error {
+	if r.idle > maxIdle {
+		r.idle = 0
+		return errStuck
+	}
+	err := r.Method.Step(r.Evaluator, &r.at)
+	if r.idle++; r.FixedSteps != nil || r.at.F < r.before.F-lastBits*math.Abs(r.at.F) || !r.within(r.at.X, r.before.X, 1e-11) {
+		r.idle = 0
+	}
+	return err
 }
 
 func (r *run) name(plan Plan) string {
@@ -231,12 +248,7 @@ func (r *run) mayHaveArrived() bool {
 	if r.at.F >= r.before.F-1e-14*math.Abs(r.before.F) {
 		return true
 	}
-	for i, x := range r.at.X {
-		if math.Abs(x-r.before.X[i]) > nearby*r.size(r.at.X, i) {
-			return false
-		}
-	}
-	return true
+	return r.within(r.at.X, r.before.X, nearby)
 }
 
 // test has the judge look at the point, with exact derivatives, and acts on what it finds.

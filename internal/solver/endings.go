@@ -70,7 +70,7 @@ func (r *run) deadEnd(cause error) *Verdict {
 	case errors.Is(cause, errSingular) || errors.Is(cause, errIndefinite):
 		v.Reason, v.Advice = cause.Error(), "leave out --pure: the safeguarded method goes on from such points"
 	case r.Smoothed != nil:
-		v.Reason, v.Advice = "the steps are caught at a kink of abs, min or max", "use optimize solve, which finds minima at kinks"
+		v.Reason, v.Advice = "the steps are caught at a kink or a jump", "use optimize solve, which finds minima at kinks"
 	case r.atEdge():
 		v.Reason, v.Advice = "f still improves at the edge of the region where it is defined", "state the edge as a bound, as in solve --subject-to 'x >= 0'"
 	case r.FixedSteps != nil:
@@ -115,7 +115,7 @@ func (r *run) stableStep() float64 {
 	r.objective = r.Exact
 	steepest := 0.0
 	for _, x := range [][]float64{r.start.X, r.best.X} {
-		p := Point{X: x, Grad: make([]float64, len(x))}
+		p := Point{X: x, Grad: vec.New(len(x))}
 		r.Eval(&p)
 		steepest = max(steepest, r.curvatureAt(&p).steepest())
 	}

@@ -18,15 +18,30 @@ type Evaluator struct {
 	curvature curvature
 	trial     Point
 	spare     Point
+	d         []float64
 }
 
 func newEvaluator(d *Driver, problem *Problem, start []float64) *Evaluator {
-	f := &Evaluator{Problem: problem, driver: d, objective: problem.Exact, span: make([]float64, len(start)), trial: newPoint(len(start))}
+	f := &Evaluator{Problem: problem, driver: d, objective: problem.Exact, span: vec.New(len(start)), trial: newPoint(len(start))}
 	if problem.Differences != nil {
 		f.objective = problem.Differences
 	}
 	vec.Abs(f.span, start)
 	return f
+}
+
+// direction returns room for a direction, good until the next step or test.
+func (f *Evaluator) direction() []float64 {
+	if f.d == nil {
+		f.d = vec.New(len(f.span))
+	}
+	return f.d
+}
+
+func (f *Evaluator) needSpare() {
+	if f.spare.X == nil {
+		f.spare = newPoint(len(f.span))
+	}
 }
 
 func (f *Evaluator) isExact() bool { return f.objective == f.Exact }

@@ -15,7 +15,7 @@ func (m *GradientDescent) Name() string { return "gd" }
 
 func (m *GradientDescent) Step(f *Evaluator, p *Point) error {
 	if m.d == nil {
-		m.d, m.lastGrad = make([]float64, len(p.X)), make([]float64, len(p.X))
+		m.d, m.lastGrad = vec.New(len(p.X)), vec.New(len(p.X))
 	}
 	vec.Scale(m.d, m.d, m.Momentum) // d ← βd − ∇f
 	vec.Sub(m.d, m.d, p.Grad)

@@ -64,7 +64,7 @@ func (s *slab) take(n int) []float64 {
 
 func newSite(f *Evaluator, x []float64) *site {
 	n, m := len(x), f.Constraints.M
-	store := make(slab, 2*n+3*m)
+	store := slab(vec.New(2*n + 3*m))
 	s := &site{Evaluator: f, n: n, m: m, w: store.take(n + m), grad: store.take(n), c: store.take(m), y: store.take(m)}
 	copy(s.w, x)
 	return s
@@ -112,7 +112,7 @@ func newInterior(f *Evaluator, x []float64, known *units, y []float64) *interior
 	if known == nil {
 		ip.units = measure(ip.site)
 	}
-	store := make(slab, 8*(n+m)+4*m)
+	store := slab(vec.New(8*(n+m) + 4*m))
 	ip.zLower, ip.zUpper, ip.sigma, ip.slope = store.take(n+m), store.take(n+m), store.take(n+m), store.take(n+m)
 	ip.d, ip.solution, ip.dy, ip.lambda = store.take(n+m), store.take(n+m), store.take(m), store.take(m)
 	ip.trial = trial{w: store.take(n + m), c: store.take(m), y: store.take(m)}

@@ -190,7 +190,7 @@ func (ip *interior) growth(w []float64) (growth float64) {
 }
 
 func (ip *interior) meritNoise(merit float64) float64 {
-	errors := make([]float64, ip.m)
+	errors := vec.New(ip.m)
 	noise := ip.Constraints.Functions.ConstraintNoise(ip.x(), errors) + lastBits*math.Abs(merit)
 	for j, e := range errors {
 		e += lastBits * math.Abs(ip.c[j])
@@ -206,7 +206,7 @@ func (ip *interior) correct(length float64) bool {
 		return false
 	}
 	if ip.bend == nil {
-		ip.bend = make([]float64, ip.n+2*ip.m)
+		ip.bend = vec.New(ip.n + 2*ip.m)
 	}
 	d, dy := ip.bend[:ip.n+ip.m], ip.bend[ip.n+ip.m:]
 	for j := range dy {

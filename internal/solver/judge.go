@@ -38,11 +38,11 @@ type finding struct {
 // Any other stationary point is probed: see probe.go.
 type judge struct {
 	*Evaluator
-	exact      Point
-	step, back []float64
-	tolerance  []float64
-	gradNoise  []float64
-	quiet      int // how often the gradient has been found to be rounding error
+	exact     Point
+	step      []float64
+	tolerance []float64
+	gradNoise []float64
+	quiet     int // how often the gradient has been found to be rounding error
 
 	bold    bool // the run may move to any lower point, so kicks may go further than the question needs
 	lower   []float64
@@ -55,9 +55,8 @@ var regular = finding{kind: regularMinimum, Verdict: Verdict{Status: Converged, 
 // examine judges p, whose gradient is exact. Unless the method is stuck, a
 // point that more steps could improve is left to it.
 func (j *judge) examine(p *Point, stuck, rough bool) finding {
-	if j.step == nil {
-		j.step, j.back, j.tolerance = make([]float64, len(p.X)), make([]float64, len(p.X)), make([]float64, len(p.X))
-	}
+	j.needSpare()
+	j.step, j.tolerance = j.direction(), j.spare.X
 	if !p.finite() {
 		return finding{}
 	}
@@ -77,7 +76,7 @@ func (j *judge) examine(p *Point, stuck, rough bool) finding {
 		}
 	}
 	if j.gradNoise == nil {
-		j.gradNoise = make([]float64, len(p.X))
+		j.gradNoise = vec.New(len(p.X))
 	}
 	j.Exact.GradientNoise(p.X, j.gradNoise)
 	for i, h := range c.diagonals() { // near zero, the terms of an unknown's slope still show its scale
@@ -113,11 +112,6 @@ func (j *judge) examine(p *Point, stuck, rough bool) finding {
 	return j.newProbe(p, c.diagonals()).conclude()
 }
 
-func (j *judge) within(x, y []float64, distance float64) bool {
-	vec.Sub(j.step, x, y)
-	return j.reach(x, j.step) <= distance
-}
-
 func (j *judge) newtonStep(c *curvature, p *Point, shift float64) (definite bool) {
 	definite = c.solve(j.step, p.Grad, shift)
 	vec.Neg(j.step, j.step)
@@ -150,11 +144,12 @@ func (j *judge) modelHolds(c *curvature, p *Point) bool {
 	vec.Add(q.X, q.X, p.X)
 	j.Eval(q)
 	vec.Sub(q.Grad, q.Grad, p.Grad)
-	if !isFinite(q.F) || !c.solve(j.back, q.Grad, 0) {
+	back := j.spare.Grad
+	if !isFinite(q.F) || !c.solve(back, q.Grad, 0) {
 		return false
 	}
 	vec.Sub(q.X, q.X, p.X)
-	vec.Sub(q.X, q.X, j.back)
+	vec.Sub(q.X, q.X, back)
 	vec.Div(q.X, q.X, j.tolerance)
 	return vec.MaxAbs(q.X) <= modelError
 }
@@ -203,7 +198,7 @@ func (j *judge) snapped(p *Point) *Point {
 
 // nearSaddle reports whether f curves down in some direction at p, with a stationary point within reach.
 func (j *judge) nearSaddle(p *Point) bool {
-	c, d := j.curvatureAt(p), make([]float64, len(p.X))
+	c, d := j.curvatureAt(p), vec.New(len(p.X))
 	if !c.finite || c.solve(d, j.jolts(p), roundingShift) {
 		return false
 	}
@@ -221,7 +216,7 @@ func (j *judge) nearSaddle(p *Point) bool {
 // jolts returns a right-hand side with a part along every direction, so that
 // conjugate gradients meet any negative curvature.
 func (j *judge) jolts(p *Point) []float64 {
-	b := make([]float64, len(p.X))
+	b := vec.New(len(p.X))
 	var random sequence
 	for i := range b {
 		b[i] = random.jolt() / j.size(p.X, i)

@@ -22,7 +22,7 @@ func (d *Driver) throughKinks(problem *Problem, choice Choice, start []float64, 
 		smooth := problem.Smoothed(width)
 		found := d.smoothRun(smooth, choice, x, level > 0)
 		if found.Status == Unbounded || found.Status == Infeasible && level > 8 || d.Spent() {
-			return d.unsmoothed(problem, found, found.X)
+			return unsmoothed(problem, found, found.X)
 		}
 		if found.Status != Converged {
 			if found.Status != Diverged && found.Status != MaxIter {
@@ -37,9 +37,11 @@ func (d *Driver) throughKinks(problem *Problem, choice Choice, start []float64, 
 		if sizes.include(x, make([]float64, len(x))); last != nil {
 			next := extrapolate(problem, sizes, last, x, 1.0/9)
 			sharp := math.Abs(smooth.Exact.Value(x)-problem.Exact.Value(x)) <= 1e4*problem.Exact.Noise(x)
-			if arrived := agree(limit, next); arrived || sharp && problem.Constraints == nil || level >= 11 {
-				found.Reason = "the minimum is at a kink, and stays put as the kink is made sharp"
-				if result = d.unsmoothed(problem, found, next); arrived || sharp {
+			best := unsmoothed(problem, found, next)
+			// At a jump the limit is no minimum, and only narrowing gets near the least value.
+			if arrived := agree(limit, next) && slices.Equal(best.X, next); arrived || sharp && problem.Constraints == nil || level >= 11 {
+				best.Reason = "the minimum stays put as the kinks are made sharp"
+				if result = best; arrived || sharp {
 					break
 				}
 			}
@@ -95,7 +97,7 @@ func agree(a, b []float64) bool {
 }
 
 // unsmoothed returns a smoothed run's result for the problem itself, moved to limit unless that is worse.
-func (d *Driver) unsmoothed(problem *Problem, found Result, limit []float64) Result {
+func unsmoothed(problem *Problem, found Result, limit []float64) Result {
 	found.F = problem.Exact.Value(found.X)
 	value := problem.Exact.Value(limit)
 	if value <= found.F+problem.Exact.Noise(limit) && problem.feasible(limit) {

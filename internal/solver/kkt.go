@@ -57,9 +57,9 @@ func newKKT(h *linalg.Sym, jacobian *linalg.Rows, m int) *kkt {
 			k.slopeAt = append(k.slopeAt, int32(k.Find(n+j, int(i))))
 		}
 	}
-	k.shift, k.residual, k.rhs = make([]float64, n+m), make([]float64, n+m), make([]float64, n+m)
+	k.shift, k.residual, k.rhs = vec.New(n+m), vec.New(n+m), vec.New(n+m)
 	for range h.U {
-		k.U = append(k.U, make([]float64, n))
+		k.U = append(k.U, vec.New(n))
 	}
 	return k
 }

@@ -11,7 +11,6 @@ import (
 type LBFGS struct {
 	pairs []pair // oldest first
 	next  pair
-	d     []float64
 }
 
 type pair struct {
@@ -25,22 +24,20 @@ func (m *LBFGS) Name() string { return "lbfgs" }
 
 func (m *LBFGS) Step(f *Evaluator, p *Point) error {
 	n := len(p.X)
-	if m.d == nil {
-		m.d = make([]float64, n)
-	}
+	d := f.direction()
 	if m.next.s == nil {
-		m.next = pair{s: make([]float64, n), y: make([]float64, n)}
+		m.next = pair{s: vec.New(n), y: vec.New(n)}
 	}
 	t := 1.0
-	if m.direction(p.Grad); len(m.pairs) == 0 {
-		t = f.firstStep(p, m.d)
+	if m.direction(d, p.Grad); len(m.pairs) == 0 {
+		t = f.firstStep(p, d)
 	}
 	copy(m.next.y, p.Grad)
-	if err := f.search(p, m.d, t, 0.9); err != nil {
+	if err := f.search(p, d, t, 0.9); err != nil {
 		m.pairs = nil
 		return err
 	}
-	vec.Scale(m.next.s, m.d, p.Step)
+	vec.Scale(m.next.s, d, p.Step)
 	vec.Sub(m.next.y, p.Grad, m.next.y)
 	if m.next.sy = vec.Dot(m.next.s, m.next.y); m.next.sy > 0 { // else the estimate would not stay positive definite
 		m.pairs, m.next = append(m.pairs, m.next), pair{}
@@ -53,19 +50,19 @@ func (m *LBFGS) Step(f *Evaluator, p *Point) error {
 }
 
 // direction is the two-loop recursion.
-func (m *LBFGS) direction(grad []float64) {
-	vec.Neg(m.d, grad)
+func (m *LBFGS) direction(d, grad []float64) {
+	vec.Neg(d, grad)
 	if len(m.pairs) == 0 {
 		return
 	}
 	for i := range slices.Backward(m.pairs) {
 		k := &m.pairs[i]
-		k.alpha = vec.Dot(k.s, m.d) / k.sy
-		vec.AddScaled(m.d, m.d, k.y, -k.alpha)
+		k.alpha = vec.Dot(k.s, d) / k.sy
+		vec.AddScaled(d, d, k.y, -k.alpha)
 	}
 	last := m.pairs[len(m.pairs)-1]
-	vec.Scale(m.d, m.d, last.sy/vec.Dot(last.y, last.y))
+	vec.Scale(d, d, last.sy/vec.Dot(last.y, last.y))
 	for _, k := range m.pairs {
-		vec.AddScaled(m.d, m.d, k.s, k.alpha-vec.Dot(k.y, m.d)/k.sy)
+		vec.AddScaled(d, d, k.s, k.alpha-vec.Dot(k.y, d)/k.sy)
 	}
 }

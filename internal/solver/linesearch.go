@@ -77,9 +77,7 @@ func (f *Evaluator) search(p *Point, d []float64, t, steep float64) error {
 		slope = r.at(q, t)
 	}
 	for growth := 2.0; slope < steep*r.slope && t*growth < 0.9*tooLong && q.F > -hugeValue && vec.MaxAbs(q.X) < hugeSize; {
-		if f.spare.X == nil {
-			f.spare = newPoint(len(d))
-		}
+		f.needSpare()
 		further := r.at(&f.spare, t*growth)
 		if math.IsNaN(further) || r.above(f.spare.F, q.F) || f.spare.F >= q.F && further >= 0 {
 			break
@@ -122,9 +120,7 @@ func (f *Evaluator) minimize(p *Point, d []float64, t float64) error {
 	if !(r.slope < 0) {
 		return errStuck
 	}
-	if f.spare.X == nil {
-		f.spare = newPoint(len(d))
-	}
+	f.needSpare()
 	lo, hi, valueAtLo := 0.0, math.Inf(1), p.F
 	last, lastSlope := 0.0, r.slope
 	best, bestSlope := 0.0, r.slope

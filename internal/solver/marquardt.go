@@ -37,7 +37,7 @@ func (m *Marquardt) begin(x []float64) bool {
 	n := len(x)
 	if m.here == nil {
 		m.here, m.there, m.damped = linalg.NewTriangle(n+1), linalg.NewTriangle(n+1), linalg.NewTriangle(n+1)
-		m.scale, m.d, m.rows = make([]float64, n), make([]float64, n), linalg.NewTriangle(n+1).Columns
+		m.scale, m.d, m.rows = vec.New(n), vec.New(n), linalg.NewTriangle(n+1).Columns
 	}
 	clear(m.scale)
 	m.value, m.lambda, m.growth, m.slow = m.Residuals.Triangulate(x, m.here), 1e-3, 2, 0
@@ -194,7 +194,7 @@ func (m *Marquardt) improve(d *Driver, x []float64, steps int, visit func()) flo
 	if !m.begin(x) {
 		return math.Inf(1)
 	}
-	sizes, trial := make(span, len(x)), make([]float64, len(x))
+	sizes, trial := span(vec.New(len(x))), vec.New(len(x))
 	for visit(); steps > 0 && !d.Spent(); steps-- {
 		if sizes.include(x, trial); m.advance(d, sizes, x, trial) != nil {
 			break
@@ -219,7 +219,7 @@ func (d *Driver) Fit(problem *Problem, residuals Residuals, start []float64) Res
 	}
 	x := slices.Clone(start)
 	if problem.Constraints.M == 0 {
-		p := Point{X: x, Grad: make([]float64, len(x))}
+		p := Point{X: x, Grad: vec.New(len(x))}
 		problem.Constraints.clip(x)
 		method.improve(d, x, 500, func() { method.describe(&p); d.observe(&p) })
 		if a := onBounds(newEvaluator(d, problem, start), x); a != nil && !d.Spent() && a.settle() && a.regular {

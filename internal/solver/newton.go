@@ -9,29 +9,26 @@ import "optimize/internal/vec"
 type Newton struct {
 	Steps []float64 // γ, or several to take the best of; none for a line search
 
-	d     []float64
 	shift float64 // the last λ that was needed
 }
 
 func (m *Newton) Name() string { return "newton" }
 
 func (m *Newton) Step(f *Evaluator, p *Point) error {
-	if m.d == nil {
-		m.d = make([]float64, len(p.X))
-	}
+	d := f.direction()
 	h := f.curvatureAt(p)
 	shift := 0.0
-	for !h.solve(m.d, p.Grad, shift) {
+	for !h.solve(d, p.Grad, shift) {
 		if shift = m.raise(shift); shift > maxShift || f.driver.cancelled() {
 			return errStuck
 		}
 	}
 	m.shift = shift
-	vec.Neg(m.d, m.d)
+	vec.Neg(d, d)
 	if len(m.Steps) > 0 {
-		return f.moveBy(p, m.d, f.bestOf(m.Steps, p, m.d))
+		return f.moveBy(p, d, f.bestOf(m.Steps, p, d))
 	}
-	return f.search(p, m.d, 1, 0.25)
+	return f.search(p, d, 1, 0.25)
 }
 
 // raise returns the next λ to try: first just enough for a singular H, then
@@ -55,21 +52,18 @@ func (m *Newton) raise(shift float64) float64 {
 type PureNewton struct {
 	Steps []float64 // γ, or several to take the best of; none for 1
 
-	d []float64
 }
 
 func (m *PureNewton) Name() string { return "newton" }
 
 func (m *PureNewton) Step(f *Evaluator, p *Point) error {
-	if m.d == nil {
-		m.d = make([]float64, len(p.X))
-	}
-	if err := f.solveAsIs(m.d, p); err != nil {
+	d := f.direction()
+	if err := f.solveAsIs(d, p); err != nil {
 		return err
 	}
-	vec.Neg(m.d, m.d)
+	vec.Neg(d, d)
 	if len(m.Steps) == 0 {
-		return f.moveBy(p, m.d, 1)
+		return f.moveBy(p, d, 1)
 	}
-	return f.moveBy(p, m.d, f.bestOf(m.Steps, p, m.d))
+	return f.moveBy(p, d, f.bestOf(m.Steps, p, d))
 }

@@ -33,7 +33,7 @@ func (e *probe) flatDirections() (directions []direction) {
 	}
 	groups := min(len(unbent), 20, 1+2_000_000/(e.Terms+len(x))) // many are moved together
 	for g := range groups {
-		d, unit := make([]float64, len(x)), make([]float64, len(x))
+		d, unit := vec.New(len(x)), vec.New(len(x))
 		for k := g; k < len(unbent); k += groups {
 			i := unbent[k]
 			d[i], unit[i] = math.Copysign(e.size(x, i), x[i]), math.Copysign(1, x[i])
@@ -43,7 +43,7 @@ func (e *probe) flatDirections() (directions []direction) {
 		}
 	}
 	if e.along != nil {
-		d := make([]float64, len(x))
+		d := vec.New(len(x))
 		for i := range d {
 			d[i] = e.along[i] / e.size(x, i)
 		}
@@ -71,7 +71,7 @@ func (e *probe) scan(dir direction) scanResult {
 	for gap := 0.25; gap > 1e-15; gap *= max(gap, 0.1) { // toward zero, where the scale may be smaller
 		distances = append(distances, gap-1, -gap-1)
 	}
-	x := make([]float64, len(dir.d))
+	x := vec.New(len(dir.d))
 	var rises, blocked [2]bool
 	least := e.at.F - e.margin
 	for _, t := range distances {
@@ -142,7 +142,7 @@ func (e *probe) crept() int {
 // unknown's size, and reports whether it leads lower.
 func (e *probe) followValley() bool {
 	n := len(e.at.X)
-	stride, from, d := make([]float64, n), make([]float64, n), make([]float64, n)
+	stride, from, d := vec.New(n), vec.New(n), vec.New(n)
 	for _, sign := range []float64{1, -1} {
 		q := e.at.Clone()
 		vec.Scale(d, e.along, sign)

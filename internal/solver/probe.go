@@ -92,7 +92,7 @@ func (e *probe) kickAround() bool {
 	} else if e.bold {
 		sizes = append(sizes, func(i int) float64 { return max(e.span[i], e.size(e.at.X, i)) / 10 })
 	}
-	kick := make([]float64, len(e.at.X))
+	kick := vec.New(len(e.at.X))
 	random := sequence(e.at.Iter)
 	for _, size := range sizes {
 		for i := range kick {
@@ -102,7 +102,7 @@ func (e *probe) kickAround() bool {
 		// A point that came back did so last along the softest direction. A kick with a stiff
 		// part can be flung to the safe side of an inflection; one along that direction is not.
 		if !lower && back != nil {
-			vec.DivConst(back, back, kicksApart(back, make([]float64, len(back)), kick))
+			vec.DivConst(back, back, kicksApart(back, vec.New(len(back)), kick))
 			lower, _ = e.rollBothWays(kick, back)
 		}
 		if lower {
@@ -133,7 +133,7 @@ func (e *probe) rollBothWays(kick, move []float64) (lower bool, back []float64) 
 		if vec.Neg(move, move); end == nil {
 			continue
 		}
-		offset := make([]float64, len(move))
+		offset := vec.New(len(move))
 		vec.Sub(offset, end.X, e.at.X)
 		switch distance := kicksApart(end.X, e.at.X, kick); {
 		case distance < awayInKicks:
@@ -188,7 +188,7 @@ func kicksApart(x, y, kick []float64) (distance float64) {
 // descend takes Newton steps from q until it is back, at rest, or lower.
 func (e *probe) descend(q *Point, kick []float64) {
 	var newton Newton
-	last := make([]float64, len(kick))
+	last := vec.New(len(kick))
 	for range 60 {
 		if copy(last, q.X); e.driver.cancelled() || newton.Step(e.Evaluator, q) != nil {
 			return

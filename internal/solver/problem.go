@@ -47,7 +47,7 @@ type Point struct {
 }
 
 func newPoint(n int) Point {
-	both := make([]float64, 2*n)
+	both := vec.New(2 * n)
 	return Point{X: both[:n:n], Grad: both[n:]}
 }
 

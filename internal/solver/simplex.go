@@ -52,7 +52,7 @@ func (s *simplex) sort() {
 
 // between evaluates a + t(b − a).
 func (s *simplex) between(a, b []float64, t float64) Point {
-	x := make([]float64, len(a))
+	x := vec.New(len(a))
 	vec.Sub(x, b, a)
 	vec.AddScaled(x, a, x, t)
 	return s.at(x)
@@ -61,7 +61,7 @@ func (s *simplex) between(a, b []float64, t float64) Point {
 func (s *simplex) step() {
 	n := len(s.vertices) - 1
 	best, next, worst := s.vertices[0], s.vertices[n-1], &s.vertices[n]
-	centroid, m := make([]float64, n), float64(max(n, 2))
+	centroid, m := vec.New(n), float64(max(n, 2))
 	for _, v := range s.vertices[:n] {
 		vec.AddScaled(centroid, centroid, v.X, 1/float64(n))
 	}
@@ -104,7 +104,7 @@ func (s *simplex) extent() (extent float64) {
 // narrower than resolution or its values are all the same.
 func (d *Driver) Simplex(value func(x []float64) float64, bounds *Constraints, start []float64, resolution float64) Result {
 	n := len(start)
-	s := &simplex{driver: d, value: value, bounds: bounds, sizes: make(span, n)}
+	s := &simplex{driver: d, value: value, bounds: bounds, sizes: span(vec.New(n))}
 	for i, x := range start {
 		if s.sizes[i] = math.Abs(x); x == 0 {
 			s.sizes[i] = 10
@@ -143,7 +143,7 @@ func (d *Driver) Simplex(value func(x []float64) float64, bounds *Constraints, s
 			}
 		case !varied:
 			verdict = &flat
-		case last.X != nil && (best.F >= last.F || s.near(last.X, best.X, 10*resolution)):
+		case last.X != nil && (best.F >= last.F || s.sizes.within(last.X, best.X, 10*resolution)):
 			if spread == 0 {
 				s.interpolate(max(extent, resolution))
 			}
@@ -177,7 +177,7 @@ func (s *simplex) interpolate(extent float64) {
 		}
 		return s.at(x).F - best.F
 	}
-	h, step := linalg.NewSym(linalg.DensePattern(n)), make([]float64, n)
+	h, step := linalg.NewSym(linalg.DensePattern(n)), vec.New(n)
 	for i := range n {
 		ahead, behind := rise(i, i, 1), rise(i, i, -1)
 		if h.Val[i], step[i] = ahead+behind, (behind-ahead)/2; !isFinite(h.Val[i]) { // at a bound: leave it there
@@ -200,10 +200,4 @@ func (s *simplex) interpolate(extent float64) {
 	if middle := s.at(step); middle.F <= best.F {
 		s.vertices[0] = middle
 	}
-}
-
-func (s *simplex) near(x, y []float64, distance float64) bool {
-	difference := make([]float64, len(x))
-	vec.Sub(difference, x, y)
-	return s.sizes.reach(x, difference) <= distance
 }

@@ -142,7 +142,7 @@ func (d *Driver) retry(problem *Problem, first Result, start []float64, attempt 
 // otherStart first draws the start toward the origin, since far from it
 // exponentials saturate and small terms are lost; then it scatters it.
 func otherStart(start []float64, try int, random *sequence) []float64 {
-	x := make([]float64, len(start))
+	x := vec.New(len(start))
 	if try < 3 {
 		vec.Scale(x, start, math.Pow10(-try-1))
 		return x

@@ -40,6 +40,16 @@ func (s span) reach(x, d []float64) (reach float64) {
 	return reach
 }
 
+// within reports whether y is no further from x than a share of each unknown's size.
+func (s span) within(x, y []float64, share float64) bool {
+	for i, v := range x {
+		if math.Abs(v-y[i]) > share*s.size(x, i) {
+			return false
+		}
+	}
+	return true
+}
+
 // tolerance returns how long a Newton step for unknown i, now at x, counts as negligible.
 func (s span) tolerance(i int, x, step float64) float64 {
 	if math.Abs(x) <= negligible/10*s[i] && math.Abs(x+step) <= lastBits*s[i] {
