@@ -52,7 +52,7 @@ func (m *Model) newChain(roots []*stage) *chain {
 			}
 		}
 	}
-	if c.local = place(m.entries+m.n, placements); c.local == nil || !c.findPattern(m.entries, m.n) {
+	if c.local = place(m.entries+m.n, placements, false); c.local == nil || !c.findPattern(m.entries, m.n) {
 		return nil
 	}
 	return c

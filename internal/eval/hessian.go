@@ -84,91 +84,6 @@ func (m *Model) assemble(p *plan, mode Mode) *linalg.Sym {
 	return h.local
 }
 
-// A placement is where one output of a job goes in a matrix: a row and a column for each lane.
-type placement struct {
-	kernel               *kernel
-	sink                 *sink
-	rows, cols           refs
-	rowOffset, colOffset int32
-	lanes                int  // for one ref that serves all blocks; 0 for each block's own
-	diagonal, symmetric  bool // the two inputs are one; they are two, and may yet meet
-}
-
-// visit calls f with the rows and columns of each block.
-func (p *placement) visit(f func(block int, rows, cols []int32)) {
-	var rowBuffer, colBuffer [blockSize]int32
-	rows, cols := rowBuffer[:], colBuffer[:]
-	if p.lanes > blockSize {
-		rows, cols = make([]int32, p.lanes), make([]int32, p.lanes)
-	}
-	for block := range max(len(p.rows), len(p.cols)) {
-		n := p.lanes
-		if n == 0 {
-			n = p.kernel.blocks[block].n
-		}
-		f(block, p.rows.of(block).positions(rows, n, p.rowOffset), p.cols.of(block).positions(cols, n, p.colOffset))
-	}
-}
-
-func (p *placement) size() int {
-	if p.lanes == 0 {
-		return p.kernel.terms
-	}
-	return p.lanes * max(len(p.rows), len(p.cols))
-}
-
-// place finds the pattern that the placements make, and points their sinks into it.
-func place(n int, placements []placement) *linalg.Sym {
-	size := 0
-	for i := range placements {
-		if !placements[i].diagonal {
-			size += placements[i].size()
-		}
-	}
-	if min(size, n*(n-1)/2) > maxEntries {
-		return nil
-	}
-	pattern := linalg.NewPattern(n, func(add func(rows, cols []int32)) {
-		for i := range placements {
-			if p := &placements[i]; !p.diagonal {
-				p.visit(func(_ int, rows, cols []int32) { add(rows, cols) })
-			}
-		}
-	})
-	for i := range placements {
-		placements[i].connect(pattern)
-	}
-	return linalg.NewSym(pattern)
-}
-
-func (p *placement) connect(pattern *linalg.Pattern) {
-	if p.diagonal && p.rowOffset == 0 {
-		p.sink.refs = p.rows
-		return
-	}
-	p.sink.refs = make(refs, max(len(p.rows), len(p.cols)))
-	p.visit(func(block int, rows, cols []int32) {
-		for lane, row := range rows {
-			if row == cols[lane] && p.symmetric {
-				if p.sink.twice == nil {
-					p.sink.twice = map[int][]int32{}
-				}
-				p.sink.twice[block] = append(p.sink.twice[block], int32(lane))
-			}
-			rows[lane] = int32(pattern.Find(int(row), int(cols[lane])))
-		}
-		p.sink.refs[block] = refTo(rows)
-	})
-}
-
-// offsetOf returns where an input's array begins in a matrix whose unknowns begin at unknownsAt.
-func offsetOf(input *graph.Node, unknownsAt int) int32 {
-	if input.Op == graph.Unknown {
-		return int32(unknownsAt)
-	}
-	return 0
-}
-
 func (m *Model) newHessian(kind jobKind) *hessian {
 	var jobs []*job
 	var curved []*stage // those whose entries the terms have second derivatives in
@@ -199,7 +114,7 @@ func (m *Model) newHessian(kind jobKind) *hessian {
 	for _, j := range jobs {
 		placements = j.appendPlacements(placements, unknownsAt)
 	}
-	h := &hessian{local: place(unknownsAt+m.n, placements)}
+	h := &hessian{local: place(unknownsAt+m.n, placements, unknownsAt == 0 && !m.shapedByData)}
 	if h.local != nil && len(curved) > 0 {
 		if h.composer = m.newComposer(h.local.Pattern, curved); h.composer == nil {
 			h.local = nil

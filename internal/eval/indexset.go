@@ -67,17 +67,14 @@ func (s *indexSet) enclose(uses []use) (volume float64) {
 }
 
 func (s *indexSet) mark(uses []use, volume int) {
-	used := make([]bool, volume)
+	used, allUsed := make([]bool, volume), slices.Repeat([]bool{true}, blockSize)
 	for _, u := range uses {
 		key := s.key(u.subscripts, u.n)
 		if key.list == nil && key.step == 1 {
-			run := used[int(key.base):][:u.n]
-			for lane := range run {
-				run[lane] = true
-			}
+			copy(used[int(key.base):], allUsed[:u.n])
 			continue
 		}
-		for lane := range u.n {
+		for lane := 0; lane < u.n && (lane == 0 || !key.uniform()); lane++ {
 			used[int(key.at(lane))] = true
 		}
 	}

@@ -1,9 +1,7 @@
 package eval
 
 import (
-	"runtime"
 	"slices"
-	"sync/atomic"
 
 	"optimize/internal/graph"
 	"optimize/internal/vec"
@@ -78,7 +76,7 @@ func (m *machine) bind(k *kernel, kind jobKind) {
 			j.sinks[i].refs = k.sources[k.slot[out.of[0]]]
 		}
 	}
-	j.chunk = min(len(k.blocks), max(1, 32/max(2, len(j.spread))))
+	j.chunk = min(len(k.blocks), max(1, 64/max(2, len(j.spread))))
 	j.sumsChunks, k.jobs[kind] = len(p.outers) > 0, j
 }
 
@@ -226,49 +224,4 @@ func (s *sink) add(to []float64, block int, numbers []float64) {
 		}
 	}
 	s.refs.of(block).scatter(to, numbers)
-}
-
-// threadWork is the operations on lanes from which waking another thread pays.
-const threadWork = 400_000
-
-// inChunks computes chunks of blocks on several threads and commits them one at a
-// time, in order. Sums therefore round the same way for any number of threads.
-func (m *machine) inChunks(j *job, compute, commit func(f *frame, worker, from, to int)) {
-	blocks := len(j.kernel.blocks)
-	chunks := (blocks + j.chunk - 1) / j.chunk
-	workers := min(m.env.Threads, chunks, 1+j.kernel.terms*(len(j.vectorCode)+len(j.outputs))/threadWork)
-	if workers == 1 {
-		f := j.frame(m.env, 0)
-		chunk := j.chunk
-		if !j.sumsChunks { // the size then changes no result, and one block stays in the nearest cache
-			chunk = 1
-		}
-		for from := 0; from < blocks; from += chunk {
-			compute(f, 0, from, min(from+chunk, blocks))
-			commit(f, 0, from, min(from+chunk, blocks))
-		}
-		return
-	}
-	var taken, committed atomic.Int64
-	await := func(turn int) {
-		for spins := 1; committed.Load() != int64(turn); spins++ {
-			if spins%1024 == 0 {
-				runtime.Gosched()
-			}
-		}
-	}
-	work := func(worker int) {
-		for c := int(taken.Add(1) - 1); c < chunks; c = int(taken.Add(1) - 1) {
-			f, from := j.frame(m.env, worker), c*j.chunk
-			compute(f, worker, from, min(from+j.chunk, blocks))
-			await(c)
-			commit(f, worker, from, min(from+j.chunk, blocks))
-			committed.Add(1)
-		}
-	}
-	for worker := 1; worker < workers; worker++ {
-		go work(worker)
-	}
-	work(0)
-	await(chunks)
 }
