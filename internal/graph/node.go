@@ -23,7 +23,7 @@ const (
 )
 
 // Uses says which kinds of leaves lie under a node.
-type Uses uint8
+type Uses uint16
 
 const (
 	UsesUnknown Uses = 1 << iota
@@ -33,6 +33,7 @@ const (
 	UsesGather     // an input that differs from term to term
 	UsesKink       // abs, min, max, a norm or a choice by an inequality, of the unknowns
 	UsesBranch     // any other piecewise function of the unknowns
+	UsesPole       // a function of the unknowns that is infinite at zero
 	UsesSaturation // a function of the unknowns, such as exp, that levels off to within rounding
 )
 
@@ -165,7 +166,7 @@ func (n *Node) describe() {
 	case Weight, WeightError:
 		n.Uses |= UsesUnknown
 	case Abs, Min, Max, Hypot:
-		if n.Varies() {
+		if n.Varies() && (n.Op != Hypot || n.Args[0].Varies() && n.Args[1].Varies()) {
 			n.Uses |= UsesKink
 		}
 	case Exp, Expm1, Pow, Tanh, Sigmoid, Softplus, Erf, Erfc, Cosh, Sinh, Atan:
@@ -175,6 +176,10 @@ func (n *Node) describe() {
 	case Select:
 		if isBorder(n.Args[0]) {
 			n.Uses |= UsesKink
+		}
+	case Div, Log, Log2, Log10, Gamma, Lgamma:
+		if n.Args[len(n.Args)-1].Varies() {
+			n.Uses |= UsesPole
 		}
 	case Sqrt:
 		if n.Varies() && isSumOfSquares(n.Args[0], 64) {

@@ -5,7 +5,7 @@ package graph
 func (g *Graph) Smooth(root, width *Node) *Node {
 	// A kink narrower than the rounding error of its argument would still be a kink.
 	widthAt := func(u *Node) *Node {
-		return g.Apply(Freeze, g.Add(width, g.Scale(1e-13, g.magnitude(u))))
+		return g.Apply(Freeze, g.Add(width, g.Scale(1e-14, g.magnitude(u))))
 	}
 	norm := func(squares, near *Node) *Node {
 		return g.intern(Sqrt, 0, 0, g.Add(squares, g.Apply(Square, widthAt(near))))

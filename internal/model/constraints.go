@@ -132,6 +132,10 @@ func (in *Instance) setLimits() (err error) {
 	in.eachMember(func(m member) {
 		if m.k.bounded != nil {
 			m.lower, m.upper = max(m.lower, limits.Lower[m.at]), min(m.upper, limits.Upper[m.at])
+			if m.lower > m.upper && m.lower-m.upper <= 1e-15*math.Abs(m.upper) { // as 0.1*x <= 0.3 and x >= 3 are, by rounding
+				m.lower = rounder(m.lower, m.upper)
+				m.upper = m.lower
+			}
 		}
 		if limits.Lower[m.at], limits.Upper[m.at] = m.lower, m.upper; math.IsNaN(m.lower) || math.IsNaN(m.upper) {
 			err = hinted("", "a limit of %s is not a number", m.appendText(nil, in.data.Texts))
@@ -139,6 +143,14 @@ func (in *Instance) setLimits() (err error) {
 		in.conflict = in.conflict || isEmpty(m.lower, m.upper)
 	})
 	return err
+}
+
+// rounder returns the number with the shorter decimal form.
+func rounder(a, b float64) float64 {
+	if len(strconv.FormatFloat(a, 'e', -1, 64)) <= len(strconv.FormatFloat(b, 'e', -1, 64)) {
+		return a
+	}
+	return b
 }
 
 func isEmpty(lower, upper float64) bool {

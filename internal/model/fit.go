@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -111,7 +112,25 @@ func (in *Instance) fit(d *solver.Driver, start []float64, searched bool) (solve
 	if in.Loss.IsRobust() {
 		result = in.refit(d, result)
 	}
+	in.checkCancelling(&result)
 	return result, nil
+}
+
+// checkCancelling overrules a valley of minima in which parts of the model are vastly larger than
+// the data and cancel, as in a·(exp(−bt) − exp(−ct)) with b near c. It ends at infinity, and only rounding levels it.
+func (in *Instance) checkCancelling(r *solver.Result) {
+	if r.Status != solver.Converged || r.Isolated {
+		return
+	}
+	t, size := in.Jacobian(r.X), 0.0
+	for _, y := range in.column(in.g.Div(in.response, cmp.Or(in.sigma, in.g.Const(1))), r.X) {
+		size += y * y
+	}
+	for j := 0; t != nil && j < len(r.X); j++ {
+		if effect := vec.Dot(t.Columns[j], t.Columns[j]) * r.X[j] * r.X[j]; effect > 1e10*size && !in.g.LinearIn(in.model, in.g.Inputs(in.model)...) {
+			r.Verdict = solver.Verdict{Status: solver.Diverged, Reason: "the fit levels off as parameters grow and cancel, so no finite point here is best", Advice: "try another start, or a simpler model"}
+		}
+	}
 }
 
 func (in *Instance) guess(d *solver.Driver, start []float64, given []bool) []float64 {

@@ -112,6 +112,7 @@ func (in *Instance) newProblem(objective *graph.Node, rows []eval.Family) (*solv
 	return &solver.Problem{
 		Exact: m, Name: in.Unknowns.Name, Terms: m.Terms(), HessianCost: m.HessianCost,
 		Piecewise: objective.Uses&(graph.UsesKink|graph.UsesBranch) != 0,
+		HasPoles:  objective.Uses&graph.UsesPole != 0,
 		Saturates: objective.Uses&graph.UsesSaturation != 0,
 	}, m, nil
 }
@@ -144,7 +145,7 @@ func (in *Instance) smooth(width float64) *solver.Problem {
 		if limits := in.Problem.Constraints; limits != nil {
 			problem.Constraints = &solver.Constraints{Lower: limits.Lower, Upper: limits.Upper, M: limits.M, Functions: m}
 		}
-		problem.Piecewise, in.softened = true, problem
+		problem.Piecewise, in.softened = in.objective.Uses&graph.UsesBranch != 0, problem
 	}
 	in.setParam(widthParam, width)
 	return in.softened

@@ -80,6 +80,10 @@ func TestEndingsAtKinks(t *testing.T) {
 		{"max(x, -x, y, -y) | 3,4", "converged", 0}, {"abs(x*1e9-3) + abs(y/1e9-2)", "converged", 0}, {"abs(x-y) + (x+y-3)^2 + 1e12", "converged", 1e12},
 		{"x > 0 ? x : -x | 2", "converged", 0}, {"(x > 1 ? x-1 : 0) + (x-1.2)^2", "converged", 0.04},
 		{"x > 1 ? x^2 : 2-x", "converged", 1}, {"x >= 1 ? x : 5-x | 3", "converged", 1}, {"(x < y ? y^2 - x^2 : sin(x-y)) + (x-1)^2 + (y-1.2)^2", "converged", 0.02},
+		{"max(x,0)^2 | -1", "stalled", 0}, {"max(0,1-x) + abs(y-1)", "converged", 0}, {"max(0,1-x) + abs(y-1) |  | y <= 0.5", "converged", 0.5},
+		{"exp(-x) + 1 + abs(y)", "diverged", 0}, {"1/x + abs(y) | 1", "diverged", 0}, {"hypot(1,x) - x", "diverged", 0},
+		{"100*sqrt(abs(y-x)) + 0.01*abs(x+10)", "converged stalled", 0},
+		{"let y = [1, 2.5, 3, 4.5, 5]; sum(i in 1..5, abs(y[i] - a - b*(2000+i))) |  | b >= 0", "converged", 1},
 		{"abs(x) + y", "unbounded", 0}, {"2*abs(x-y) - (x+y)/10", "unbounded", 0},
 		{"abs(x-2) + abs(y) |  | x+y <= 1", "converged", 1}, {"max(x,y) | 3 | x*y >= 1 | x >= 0", "converged", 1},
 	})
@@ -91,6 +95,10 @@ func TestEndingsWithConstraints(t *testing.T) {
 		{"1/x |  | x >= 1", "diverged", 0}, {"exp(-x) |  | x >= 0", noMinimum, 0}, {"x | 1 | x*y >= 1 | y >= 0", noMinimum, 0},
 		{"x |  | x >= 1 | x <= 0", "infeasible", 0}, {"x+y |  | x+y == 1 | x+y == 2", "infeasible", 0}, {"x |  | x^2 + 1 == 0", "infeasible", 0},
 		{"-x |  | y+z >= 1 | y+z <= 0", "infeasible", 0}, {"0*x |  | x+y == 1", "stalled", 0},
+		{"y |  | y >= x^3", "unbounded", 0}, {"y |  | y == x^3", "unbounded", 0}, {"x-y | 2,1 | x^2-y^2 >= 1 | x >= 0", noMinimum, 0},
+		{"x-y |  | x >= sqrt(1+y^2)", noMinimum, 0}, {"-1e16*x*y | 1 | x >= 0, y >= 0 | x+y <= 1e-8", "converged", -0.25},
+		{"x |  | 0.1*x <= 0.3 | x >= 3", "converged", 3}, {"sqrt(1-x-y) + x^2 + y^2 |  | x+y <= 1", "converged stalled", 0.5},
+		{"x*log(x) + y*log(y) + 20*x |  | x+y == 1 | x >= 0, y >= 0", "converged", -math.Log1p(math.Exp(-20))},
 		{"x^3 | 1 | x >= -1", "converged", -1}, {"x^3 | 1 | x >= 0", "converged", 0}, {"x+y | 1,2 | x^2+y^2 == 0", "converged", 0},
 		{"x^2+y^2 |  | x^2+y^2 >= 1", "converged", 1}, {"x^2+y^2 |  | x+y >= 1 | x+y <= 1", "converged", 0.5},
 		{"x^2+y^2 |  | 1e-12*(x+y) == 1e-12 | 1e12*(x-2*y) >= 1e12", "converged", 1}, {"(x*1e12-3)^2 |  | x >= 0", "converged", 0},
@@ -171,6 +179,24 @@ func TestMultipliersAreRates(t *testing.T) {
 		}
 		if _, multiplier := at("3"); !near(multiplier, rate, 1e-5, 0) {
 			t.Errorf("%s with %s: multiplier %v, rate %v", c.formula, c.limit, multiplier, rate)
+		}
+	}
+}
+
+// Past the pole at a = 0 a gamma likelihood has no lower bound. At its minimum, a·b is the mean.
+func TestStepsDoNotCrossPoles(t *testing.T) {
+	_, r := run(t, model.Spec{Formula: "sum(lgamma(a) + a*log(b) - (a-1)*log(x) + x/b)"}, "x\n1200\n5100\n2600\n3900\n800\n4400\n", solve)
+	if r.Status != solver.Converged || !near(r.X[0]*r.X[1], 3000, 1e-8, 0) {
+		t.Errorf("%s at %v", r.Status, r.X)
+	}
+}
+
+// A saturation curve can only approach data that bend the other way.
+func TestFitAtInfinityIsNoMinimum(t *testing.T) {
+	for _, spec := range []model.Spec{{Formula: "y ~ a*(1-exp(-b*x))", SubjectTo: []string{"b >= 0"}}, {Formula: "y ~ a*log(1+b^2*x)"}} {
+		spec.Fit = true
+		if _, r := run(t, spec, "x,y\n1,2\n2,4.2\n3,6.3\n4,8.9\n5,11.2\n6,14\n", model.Strategy{Method: model.Fit}); r.Status.OK() {
+			t.Errorf("%s: %s at %v", spec.Formula, r.Status, r.X)
 		}
 	}
 }

@@ -27,6 +27,7 @@ type activeSet struct {
 	sides []side
 	fixed []bool // an equation: active with a multiplier of either sign
 	held  []bool
+	open  []bool // by unknown: f is not finite on its bound; nil if there are none
 
 	slope    []float64 // of the Lagrangian, then each active constraint's distance from its limit
 	pressure []float64 // the sum of the sizes of the terms in that slope
@@ -71,9 +72,10 @@ func (a *activeSet) limit(k int) float64 {
 // settle runs Newton's method, mending the guess as it goes, and reports whether
 // it ends at a feasible point where no active limit holds f back the wrong way.
 func (a *activeSet) settle() bool {
-	last, changes, slow := math.Inf(1), 0, 0
+	last, changes, slow, failures := math.Inf(1), 0, 0, 0
+	inside := slices.Clone(a.x())
 	for iteration := 0; iteration < 200 && !a.driver.cancelled(); iteration++ {
-		if !a.linearize() {
+		if !a.linearize() && !(a.openBounds(inside) && a.linearize()) {
 			return false
 		}
 		if a.revise(iteration > 0) {
@@ -88,11 +90,16 @@ func (a *activeSet) settle() bool {
 			return false
 		}
 		reach := a.reach(a.x(), a.d[:a.n])
-		if reach > 0.9*last {
+		if reach > 0.9*last && (a.open == nil || reach > 1e-4) {
 			slow++
 		}
 		if a.stepIsNegligible() || slow > 0 && a.inNoise() || slow > 3 && reach < 1e-7 {
-			return a.finish(definite)
+			if a.finish(definite) {
+				return true
+			} else if failures++; failures > 8 {
+				return false
+			}
+			continue
 		}
 		if slow > 3 && reach > 0.999*last || slow > 30 || a.overshoots() {
 			return false
@@ -101,6 +108,28 @@ func (a *activeSet) settle() bool {
 		a.advance()
 	}
 	return false
+}
+
+// openBounds frees the unknowns whose bounds are the edge of f's domain, as 0 is for
+// x·log x, and puts them back inside. It reports whether there were any.
+func (a *activeSet) openBounds(inside []float64) (found bool) {
+	if a.open == nil {
+		a.open = make([]bool, a.n)
+	}
+	x := slices.Clone(inside)
+	for i, s := range a.sides[:a.n] {
+		if s != free && !a.fixed[i] {
+			if x[i] = a.limit(i); a.n > 200 || !isFinite(a.Value(x)) {
+				a.sides[i], a.open[i], a.w[i], found = free, true, inside[i], true
+			}
+			x[i] = inside[i]
+		}
+	}
+	return found
+}
+
+func (a *activeSet) gap(i int) float64 {
+	return min(a.w[i]-a.Constraints.Lower[i], a.Constraints.Upper[i]-a.w[i])
 }
 
 // overshoots reports whether the step is too long to have come from near a solution.
@@ -247,6 +276,9 @@ func (a *activeSet) advance() {
 		if a.held[i] {
 			continue
 		}
+		if a.open != nil && a.open[i] { // it may go most of the way
+			d = min(max(d, 0.99*(a.Constraints.Lower[i]-a.w[i])), 0.99*(a.Constraints.Upper[i]-a.w[i]))
+		}
 		if a.w[i] += d; a.w[i] <= a.Constraints.Lower[i] {
 			a.sides[i], a.fresh = onLower, true
 		} else if a.w[i] >= a.Constraints.Upper[i] {
@@ -275,82 +307,6 @@ func (a *activeSet) inNoise() bool {
 		}
 	}
 	return true
-}
-
-// finish takes the last step, checks the limits and their multipliers there, and sees whether the point is regular.
-func (a *activeSet) finish(definite bool) bool {
-	for j, dy := range a.d[a.n:] {
-		a.noMultiplier = a.noMultiplier || math.Abs(dy) > 0.05*math.Abs(a.y[j]) && math.Abs(a.y[j])*a.units.w[a.n+j] > 1e5*a.units.f
-	}
-	if a.stepIsNegligible() {
-		a.advance()
-	}
-	for i, x := range a.x() { // what is on a bound but for rounding is on it
-		if near := 1e3 * lastBits * a.size(a.w, i); a.sides[i] == free && x-a.Constraints.Lower[i] <= near {
-			a.sides[i] = onLower
-		} else if a.sides[i] == free && a.Constraints.Upper[i]-x <= near {
-			a.sides[i] = onUpper
-		}
-	}
-	if !a.linearize() {
-		return false
-	}
-	a.regular = definite && !a.noMultiplier
-	for k, s := range a.sides {
-		// A constraint that is not on its limit may have no multiplier.
-		if k >= a.n && !a.negligible(k-a.n, max(a.Constraints.excess(k, a.c[k-a.n]), math.Abs(a.slope[k]))) {
-			return false
-		}
-		if s != free && !a.fixed[k] {
-			push := a.push(k)
-			if push < -100*weakPush && !a.noMultiplier {
-				return false
-			}
-			a.regular = a.regular && push > weakPush
-		}
-	}
-	a.regular = a.regular && a.modelHolds()
-	return true
-}
-
-// negligible reports whether rounding explains a gap between constraint j and its limit.
-func (a *activeSet) negligible(j int, gap float64) bool {
-	if gap == 0 || gap <= 1e-11*sensitivity(a.jacobian, j, a.w, a.span) {
-		return true
-	}
-	if a.rounding == nil {
-		a.rounding = vec.New(a.m)
-		a.Constraints.Functions.ConstraintNoise(a.x(), a.rounding)
-	}
-	return gap <= noiseMargin*a.rounding[j]
-}
-
-// modelHolds is the judge's check of the same name, on the active limits.
-func (a *activeSet) modelHolds() bool {
-	store := slab(vec.New(4*a.n + 2*a.m))
-	moved := *a
-	moved.site, moved.slope, moved.pressure = newSite(a.Evaluator, a.x()), store.take(a.n+a.m), store.take(a.n)
-	moved.d, moved.held = store.take(a.n+a.m), make([]bool, a.n+a.m)
-	copy(moved.y, a.y)
-	tolerance := store.take(a.n)
-	for i := range tolerance {
-		tolerance[i] = negligible * a.size(a.w, i)
-	}
-	testMove(moved.d[:a.n], a.d, tolerance)
-	for i, move := range moved.d[:a.n] {
-		if !a.held[i] {
-			moved.w[i] += move
-		}
-	}
-	a.Constraints.reflect(moved.x())
-	holds := moved.linearize()
-	vec.Sub(moved.slope, moved.slope, a.slope)
-	holds = holds && moved.newtonStep()
-	for i := 0; holds && i < a.n; i++ {
-		holds = math.Abs(moved.w[i]+moved.d[i]-a.w[i]) <= modelError*tolerance[i]
-	}
-	a.jacobian = a.Constraints.Functions.Jacobian(a.x())
-	return holds
 }
 
 // onBounds returns the guess that the active limits are the bounds that x is on.

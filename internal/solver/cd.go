@@ -54,7 +54,7 @@ func (m *CoordinateDescent) minimizeOver(f *Evaluator, p *Point, group []int) {
 		}
 		// Tiny steps that no longer shrink are the noise of the slopes.
 		done := reach <= max(1e-8*first, 1e-11) || reach < 1e-6 && reach > last/2
-		if first, last = max(first, reach), reach; round > 0 && done || f.search(p, m.d, 1, 0.9) != nil {
+		if first, last = max(first, reach), reach; round > 0 && done || f.search(p, m.d, 1, 0.9) != nil || round > 2 && p.Step < 1e-3 {
 			return
 		}
 		for _, i := range group {

@@ -21,7 +21,7 @@ const (
 // Classify says what kind of point x is, by the test that decides verdicts.
 func Classify(ctx context.Context, problem *Problem, x []float64) Kind {
 	up, stationary := look(ctx, problem, x)
-	if up.Status == Converged {
+	if up.Status == Converged || up.kind == onTheWay && problem.Smoothed != nil && staysPut(ctx, problem, x) {
 		return Minimum
 	}
 	mirrored := *problem
@@ -29,7 +29,7 @@ func Classify(ctx context.Context, problem *Problem, x []float64) Kind {
 	switch down, _ := look(ctx, &mirrored, x); {
 	case down.Status == Converged:
 		return Maximum
-	case up.kind == settled && down.kind == settled:
+	case up.kind != onTheWay && up.Status != Saddle && down.Status != Saddle:
 		return FlatPoint
 	case stationary:
 		return SaddlePoint
@@ -37,8 +37,14 @@ func Classify(ctx context.Context, problem *Problem, x []float64) Kind {
 	return NotStationary
 }
 
+// staysPut reports whether solving from x ends at x, as it does from a minimum at a kink.
+func staysPut(ctx context.Context, problem *Problem, x []float64) bool {
+	r := NewDriver(ctx, Options{MaxIter: 1000}).descend(problem, WithNewton, x)
+	return r.Status == Converged && make(span, len(x)).within(x, r.X, 10*negligible)
+}
+
 func look(ctx context.Context, problem *Problem, x []float64) (found finding, stationary bool) {
-	j := judge{Evaluator: newEvaluator(NewDriver(ctx, Options{}), problem, x)}
+	j := judge{Evaluator: newEvaluator(NewDriver(ctx, Options{}), problem, x), bold: true}
 	j.objective = problem.Exact
 	for i := range j.span { // a lone point has no history to tell zero by
 		j.span[i] = max(j.span[i], 1)

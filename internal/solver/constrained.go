@@ -18,45 +18,89 @@ var (
 	tooLarge   = Verdict{Stalled, "the constraints' equations are too large to factor", "use fewer unknowns, or constraints that each involve fewer"}
 )
 
-// constrained minimizes a smooth problem with constraints.
-func (d *Driver) constrained(problem *Problem, start []float64, rough bool) Result {
+// constrained minimizes a smooth problem with constraints. It also returns the iteration that got there, if one did.
+func (d *Driver) constrained(problem *Problem, start []float64, rough bool) (Result, *interior) {
 	f := newEvaluator(d, problem, start)
+	f.guessUnits(start)
 	result := Result{Point: Point{X: slices.Clone(start), Grad: vec.New(len(start)), F: math.NaN()}}
 	result.Verdict = Verdict{Stalled, "f or a constraint is not finite inside the bounds here", "try another start"}
-	for round := range interiorRounds {
-		if round == 0 {
-			f.guessUnits(start)
-		} else {
+	var ip *interior
+	for round, again := 0, true; again && round < interiorRounds; round++ {
+		if round > 0 {
 			f.inferUnits(result.X)
 		}
-		ip := newInterior(f, result.X, nil, nil)
-		if ip == nil {
+		if ip = newInterior(f, result.X, nil, nil); ip == nil {
 			break
 		}
 		if !ip.prepare() {
 			result.Verdict = tooLarge
 			break
 		}
-		solution, verdict := ip.solve(true)
-		if solution != nil {
-			result = solution.judge(rough)
-			d.observe(&result.Point)
-			break
-		}
-		if far := ip.runaway(1e12); far != nil && (verdict.Status == Stalled || verdict.Status == MaxIter && !d.Spent()) && round > 0 {
-			verdict = *far
-		}
+		wasInfeasible := result.Status == Infeasible
+		result = ip.run(rough, round > 0)
 		// Bad units can make a problem look infeasible, so that takes two rounds in a row.
-		again := verdict.Status == Stalled || verdict.Status == MaxIter || verdict.Status == Infeasible && result.Status != Infeasible
-		if result = ip.result(verdict); !again || d.Spent() {
-			break
-		}
+		again = !d.Spent() && (result.Status == Stalled && result.Active == nil || result.Status == MaxIter || result.Status == Infeasible && !wasInfeasible)
 	}
 	if result.Status == Unbounded || result.Status == Diverged {
 		result = d.unlessInfeasible(problem, start, result)
 	}
 	result.Method, result.Evaluations = "interior-point", d.evaluations
+	return result, ip
+}
+
+// resume goes on from where an iteration ended, on a problem that has changed a little. Without one it starts at x.
+func (d *Driver) resume(ip *interior, problem *Problem, x []float64) (Result, *interior) {
+	if ip == nil {
+		return d.constrained(problem, x, false)
+	}
+	problem.Constraints.system, ip.Problem = ip.Constraints.system, problem
+	ip.evaluate()
+	ip.innerSteps, ip.violation = 0, math.Inf(1)
+	return ip.run(true, false), ip
+}
+
+// run iterates to a result. After a second chance, a dead end far from the start counts as a runaway.
+func (ip *interior) run(rough, secondChance bool) Result {
+	solution, verdict := ip.solve(true)
+	if solution == nil {
+		if far := ip.runaway(1e12); far != nil && secondChance && !ip.driver.Spent() && (verdict.Status == Stalled || verdict.Status == MaxIter) {
+			verdict = *far
+		}
+		return ip.result(verdict)
+	}
+	result := solution.judge(rough)
+	if unknown := ip.crept(solution); result.Status == Converged && unknown >= 0 {
+		result.Verdict = ip.asymptote(unknown)
+	}
+	ip.driver.observe(&result.Point)
 	return result
+}
+
+// grown returns the unknown that has grown most from the start, and how many times.
+func (ip *interior) grown(x []float64) (unknown int, times float64) {
+	growth := ip.solution[:ip.n]
+	vec.Div(growth, x, ip.origin)
+	unknown = largest(growth)
+	return unknown, math.Abs(growth[unknown])
+}
+
+// crept returns an unknown that has grown vastly, though a hundredth of all such would
+// do next to as well; or −1. Only rounding stops a run along such an asymptote.
+func (ip *interior) crept(a *activeSet) int {
+	unknown, times := ip.grown(a.x())
+	if times < 1e6 {
+		return -1
+	}
+	x := slices.Clone(a.x())
+	for i := range x {
+		if math.Abs(x[i]) > 1e4*ip.origin[i] {
+			x[i] /= 100
+		}
+	}
+	if ip.Constraints.allow(x, ip.span, 1e-8) && math.Abs(ip.Value(x)-a.f) <= 1e-8*math.Abs(a.grad[unknown]*a.w[unknown]) {
+		return unknown
+	}
+	return -1
 }
 
 // prepare analyses the step's matrix on first use, and reports whether it fits.
@@ -81,7 +125,7 @@ func (ip *interior) solve(shown bool) (*activeSet, Verdict) {
 		if shown {
 			p := Point{X: ip.x(), Grad: ip.slope[:ip.n], F: ip.f, Step: length}
 			ip.driver.observe(&p)
-			if v := ip.driver.tolerated(p.GradNorm, lastValue-ip.f); v != nil && ip.mu < 1e-6 && ip.feasible(ip.x()) {
+			if v := ip.driver.tolerated(p.GradNorm, lastValue-ip.f); v != nil && ip.feasible(ip.x()) {
 				return nil, *v
 			}
 		}
@@ -122,7 +166,7 @@ func (ip *interior) ending(steps int) *Verdict {
 		return v
 	}
 	switch {
-	case ip.delta < hopeless && ip.violationAt(ip.w, ip.c) > 1e-10:
+	case ip.delta < hopeless && !ip.Constraints.allow(ip.x(), ip.span, 1e-10):
 		return &infeasible
 	case ip.delta < hopeless:
 		return stalled(errStuck)
@@ -134,13 +178,11 @@ func (ip *interior) ending(steps int) *Verdict {
 
 // runaway returns the verdict if an unknown has grown so many times from the start, or f has fallen far more.
 func (ip *interior) runaway(times float64) *Verdict {
-	growth := ip.solution[:ip.n]
-	vec.Div(growth, ip.x(), ip.origin)
-	switch grown := vec.MaxAbs(growth) > times; {
-	case ip.f < -hugeValue, grown && -vec.Dot(ip.grad, ip.x()) > 1e-4*math.Abs(ip.f) && ip.f < 0:
+	switch unknown, grown := ip.grown(ip.x()); {
+	case ip.f < -hugeValue, grown > times && -outwardSlope(ip.grad, ip.x()) > 1e-4*math.Abs(ip.f) && ip.f < -1e-6*math.Abs(ip.grad[unknown]*ip.w[unknown]):
 		return unbounded()
-	case grown:
-		v := ip.asymptote(largest(growth))
+	case grown > times:
+		v := ip.asymptote(unknown)
 		return &v
 	}
 	return nil
@@ -172,7 +214,7 @@ func (d *Driver) unlessInfeasible(problem *Problem, start []float64, runaway Res
 	alone := withoutObjective{problem.Exact, limits.Functions}
 	bare.Exact, bare.Constraints, limits.Functions = alone, &limits, alone
 	side, charge := d.quietly()
-	found := side.constrained(&bare, start, true)
+	found, _ := side.constrained(&bare, start, true)
 	if charge(); found.Status != Infeasible {
 		return runaway
 	}
@@ -184,6 +226,9 @@ func (d *Driver) unlessInfeasible(problem *Problem, start []float64, runaway Res
 // result describes the iterate at which the method gave up.
 func (ip *interior) result(v Verdict) Result {
 	r := Result{Point: Point{Iter: ip.driver.iterations, X: ip.x(), Grad: ip.slope[:ip.n], F: ip.f}, Verdict: v}
+	for j, y := range ip.y {
+		r.unfairGain += math.Abs(y) * ip.Constraints.excess(ip.n+j, ip.c[j])
+	}
 	if v.Status == Stalled {
 		r.Advice = "try another start, or rescale the unknowns to be near 1"
 	}
@@ -199,102 +244,6 @@ func (ip *interior) result(v Verdict) Result {
 	r.Conflict = make([]bool, len(forces))
 	for k, force := range forces {
 		r.Conflict[k] = math.Abs(force) > 1e-4*strongest && (k >= ip.n || ip.fixed[k] || ip.zLower[k]+ip.zUpper[k] > 0.1*math.Abs(force)/ip.units.w[k])
-	}
-	return r
-}
-
-// judge returns the result at a settled point. One that is not regular is probed,
-// and left for a lower one if there is any nearby.
-func (a *activeSet) judge(rough bool) Result {
-	verdict := Verdict{Status: Converged, Reason: "the constraints hold, the Newton step along them is negligible and the curvature is positive"}
-	j := &judge{Evaluator: a.Evaluator, bold: true}
-	for escapes := 0; !a.regular && !rough; escapes++ {
-		var lower *activeSet
-		found := a.newProbe(j, &lower).conclude()
-		if limit := a.driver.limit(); limit != nil && found.kind != settled {
-			return a.result(*limit)
-		}
-		if found.kind == settled && found.Status == Converged {
-			verdict.Reason = "the constraints hold, and no point tried nearby that meets them is better"
-			break
-		}
-		if found.kind == settled {
-			return a.result(found.Verdict)
-		} else if escapes == maxEscapes {
-			return a.result(endless)
-		}
-		if lower == nil || &lower.w[0] != &j.lower[0] {
-			if lower = a.resolve(j.lower, nil); lower == nil {
-				return a.result(found.Verdict)
-			}
-		}
-		a = lower
-	}
-	r := a.result(verdict)
-	r.Isolated = !j.valley
-	return r
-}
-
-// resolve solves the problem again from x: warm with the given units, or cold with none.
-func (a *activeSet) resolve(x []float64, known *units) *activeSet {
-	if known == nil {
-		a.inferUnits(x)
-	}
-	ip := newInterior(a.Evaluator, x, known, a.y)
-	if ip == nil {
-		return nil
-	}
-	if known != nil && a.noMultiplier {
-		clear(ip.y)
-		clear(ip.lambda)
-	}
-	solution, _ := ip.solve(false)
-	return solution
-}
-
-// newProbe returns a probe that keeps to the constraints, and leaves each solution that it finds in last.
-func (a *activeSet) newProbe(j *judge, last **activeSet) *probe {
-	e := j.newProbe(&Point{X: a.x(), Grad: a.grad, F: a.f}, a.diagonal)
-	active := 0
-	for k, s := range a.sides {
-		if s != free {
-			active++
-		}
-		if k < a.n && isFinite(a.pressure[k]) { // what the last, negligible step could have changed
-			e.margin += 1e-13 * a.pressure[k] * a.size(a.w, k)
-			e.margin += 1e-20 * math.Abs(a.diagonal[k]) * a.size(a.w, k) * a.size(a.w, k)
-		}
-	}
-	rounding := vec.New(a.m)
-	a.Constraints.Functions.ConstraintNoise(a.x(), rounding)
-	for j, y := range a.y { // what breaking the constraints by rounding alone could gain
-		e.margin += 4 * noiseMargin * vec.ChainOf(math.Abs(y), rounding[j])
-	}
-	e.pinned = active >= a.n
-	e.resolve = func(kicked []float64) *Point {
-		if *last = a.resolve(kicked, a.units); *last == nil {
-			return nil
-		}
-		return &Point{X: (*last).x(), F: (*last).f}
-	}
-	return e
-}
-
-// result reports each multiplier as the rate at which the minimum changes with its limit.
-func (a *activeSet) result(v Verdict) Result {
-	r := Result{Point: Point{X: a.x(), Grad: slices.Clone(a.slope[:a.n]), F: a.f, Step: 1}, Verdict: v}
-	r.Multipliers, r.Active = vec.New(a.n+a.m), make([]bool, a.n+a.m)
-	for k, s := range a.sides {
-		switch r.Active[k] = s != free; {
-		case s == free:
-		case k < a.n:
-			r.Multipliers[k], r.Grad[k] = a.slope[k], 0
-		default:
-			r.Multipliers[k] = 0 - a.y[k-a.n]
-		}
-		if s != free && a.noMultiplier {
-			r.Multipliers[k] = math.NaN()
-		}
 	}
 	return r
 }

@@ -129,6 +129,7 @@ type run struct {
 
 	steps, escapes, shortSteps, idle int
 	nextTest, failedTests            int
+	leastSlope                       float64 // the least gradient norm since the last step of any size
 	testBelow                        float64 // a gradient norm that brings the next test forward
 	exactly                          bool
 }
@@ -143,7 +144,8 @@ func (d *Driver) Run(problem *Problem, plan Plan, start []float64) Result {
 	r.start, r.before = Point{Iter: r.at.Iter, X: start, F: r.at.F}, Point{X: vec.New(len(start)), F: math.NaN()}
 
 	verdict := r.check()
-	for ; verdict == nil; r.steps++ {
+	for verdict == nil {
+		r.steps++
 		r.remember()
 		if err := r.step(); err != nil {
 			verdict = r.recover(err)
@@ -160,17 +162,25 @@ func (d *Driver) Run(problem *Problem, plan Plan, start []float64) Result {
 	return Result{Point: r.at, Verdict: r.advise(*verdict), Method: r.name(plan), Evaluations: d.evaluations, Isolated: !r.judge.valley, Exactly: r.exactly}
 }
 
-// maxIdle is how many searches in a row may end in a tiny step that leaves f as it was.
-const maxIdle = 20
-
+// step counts as stuck a line search that goes on making tiny steps with no fall in the gradient.
+// At a kink the steps need not be so tiny, and it takes more of them to be sure.
 func (r *run) step() error {
-	if r.idle > maxIdle {
+	const patience = 2000
+	if r.idle > patience {
 		r.idle = 0
 		return errStuck
 	}
 	err := r.Method.Step(r.Evaluator, &r.at)
-	if r.idle++; r.FixedSteps != nil || r.at.F < r.before.F-lastBits*math.Abs(r.at.F) || !r.within(r.at.X, r.before.X, 1e-11) {
-		r.idle = 0
+	crawling := r.Smoothed != nil && (r.before.F-r.at.F <= negligible*math.Abs(r.at.F) || r.within(r.at.X, r.before.X, 1e-4))
+	switch frozen := r.within(r.at.X, r.before.X, 1e-14); {
+	case r.FixedSteps != nil || !crawling && !frozen:
+		r.idle, r.leastSlope = 0, math.Inf(1)
+	case r.at.GradNorm() < 0.9*r.leastSlope:
+		r.idle, r.leastSlope = 0, r.at.GradNorm()
+	case frozen || r.Safeguarded:
+		r.idle += patience / 25
+	default:
+		r.idle++
 	}
 	return err
 }
@@ -195,6 +205,7 @@ func (r *run) arrive() {
 		r.assumeScale()
 	}
 	r.judge.note(&r.at)
+	r.judge.descended = r.at.F < r.start.F
 	r.driver.observe(&r.at)
 	if r.at.Step < 0.01 {
 		r.shortSteps++

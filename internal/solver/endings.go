@@ -15,7 +15,7 @@ const (
 	hugeSize  = 1e75
 )
 
-var saddle = Verdict{Saddle, "the gradient vanishes here, but f is lower nearby, so this is not a minimum", "start elsewhere, or use optimize solve, which moves off such points"}
+var saddle = Verdict{Saddle, "the gradient vanishes here, but there are better points nearby", "start elsewhere, or use optimize solve, which moves off such points"}
 
 var endless = Verdict{Stalled, "wherever the gradient vanishes, f is lower a little further on, so there may be no minimum", "try another start, or limit the unknowns with solve --subject-to"}
 
@@ -42,6 +42,17 @@ func largest(v []float64) (at int) {
 	return at
 }
 
+// outwardSlope returns the change in f as the largest unknowns grow by their own size.
+func outwardSlope(grad, x []float64) (slope float64) {
+	floor := 1e-20 * vec.MaxAbs(x)
+	for i, v := range x {
+		if math.Abs(v) > floor {
+			slope += grad[i] * v
+		}
+	}
+	return slope
+}
+
 // runaway returns the verdict if the iterates have left every bound.
 func (r *run) runaway() *Verdict {
 	p := &r.at
@@ -54,7 +65,7 @@ func (r *run) runaway() *Verdict {
 		return &Verdict{Diverged, "the steps overshoot, and f gets worse without limit", ""}
 	case size < hugeSize || size <= 10*vec.MaxAbs(r.start.X):
 		return nil
-	case -vec.Dot(p.Grad, p.X) > 1e-4*(r.start.F-p.F) || r.Piecewise && p.F < r.start.F-1e20:
+	case p.F < 0 && -outwardSlope(p.Grad, p.X) > 1e-4*(r.start.F-p.F) || r.Piecewise && p.F < r.start.F-1e20:
 		return unbounded()
 	}
 	v := r.asymptote(largest(p.X))

@@ -44,10 +44,11 @@ type judge struct {
 	gradNoise []float64
 	quiet     int // how often the gradient has been found to be rounding error
 
-	bold    bool // the run may move to any lower point, so kicks may go further than the question needs
-	lower   []float64
-	valley  bool
-	history []Point // of a small problem: an iterate for each large change; only X and F
+	bold      bool // the run may move to any lower point, so kicks may go further than the question needs
+	lower     []float64
+	descended bool // the run is lower than it started
+	valley    bool
+	history   []Point // of a small problem: an iterate for each large change; only X and F
 }
 
 var regular = finding{kind: regularMinimum, Verdict: Verdict{Status: Converged, Reason: "the Newton step is negligible and the curvature is positive"}}

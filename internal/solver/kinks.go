@@ -3,64 +3,162 @@ package solver
 import (
 	"math"
 	"slices"
+
+	"optimize/internal/vec"
 )
 
 // A minimum at a kink of abs, min or max has no gradient to vanish. Round the kinks
 // off over a width w, and there is a smooth minimum x(w) ≈ x* + w·v nearby; follow
 // it as w shrinks tenfold at a time, and extrapolate to w = 0.
 
-const maxNarrowings = 20
+const maxNarrowings = 24
+
+// A narrowing is that path so far. Only an unbroken run of minima, from a width that
+// is well above rounding, is believed: at a narrow kink any point can pass for one.
+type narrowing struct {
+	driver  *Driver
+	problem *Problem
+	choice  Choice
+	sizes   span
+
+	minima  []Result  // the unbroken run
+	limit   []float64 // extrapolated from its last two
+	barrier *interior // with constraints: goes on from each width to the next
+	leash   *leash
+}
 
 // throughKinks goes on from a run that the kinks stopped.
 func (d *Driver) throughKinks(problem *Problem, choice Choice, start []float64, stopped Result) Result {
-	x, width := stopped.X, firstWidth(problem, stopped.X)
-	var last, limit []float64
-	sizes := make(span, len(x))
-	sizes.include(start, make([]float64, len(x)))
-	result := stopped
-	for level := 0; level < maxNarrowings; level, width = level+1, width/10 {
-		smooth := problem.Smoothed(width)
-		found := d.smoothRun(smooth, choice, x, level > 0)
-		if found.Status == Unbounded || found.Status == Infeasible && level > 8 || d.Spent() {
-			return unsmoothed(problem, found, found.X)
-		}
-		if found.Status != Converged {
-			if found.Status != Diverged && found.Status != MaxIter {
-				x = found.X
-			}
-			if last = nil; result.Status == Converged {
-				break
-			}
-			continue
-		}
-		x = found.X
-		if sizes.include(x, make([]float64, len(x))); last != nil {
-			next := extrapolate(problem, sizes, last, x, 1.0/9)
-			sharp := math.Abs(smooth.Exact.Value(x)-problem.Exact.Value(x)) <= 1e4*problem.Exact.Noise(x)
-			best := unsmoothed(problem, found, next)
-			// At a jump the limit is no minimum, and only narrowing gets near the least value.
-			if arrived := agree(limit, next) && slices.Equal(best.X, next); arrived || sharp && problem.Constraints == nil || level >= 11 {
-				best.Reason = "the minimum stays put as the kinks are made sharp"
-				if result = best; arrived || sharp {
-					break
-				}
-			}
-			limit, x = next, extrapolate(problem, sizes, last, x, 0.1)
-		}
-		if last = found.X; !isFinite(smooth.Exact.Value(x)) {
-			x = last
-		}
+	x := stopped.X
+	if stopped.Status != Stalled && stopped.Status != MaxIter || !problem.feasible(x) || vec.MaxAbs(x) > 1e12*max(1, vec.MaxAbs(start)) {
+		x = problem.Constraints.Clipped(start)
 	}
+	k := &narrowing{driver: d, problem: problem, choice: choice, sizes: make(span, len(x))}
+	vec.Abs(k.sizes, start)
+	result := k.follow(x, stopped)
 	if result.Status == Converged && !d.holdsAtKink(problem, &result) {
 		result.Verdict = *stalled(errStuck)
 	}
-	if result.Status != Converged {
+	if result.Status == Stalled && result.Reason != flat.Reason {
 		result.Advice = "try another start"
 	}
-	result.Method += "+smoothing"
-	result.Evaluations = d.evaluations
+	result.Method, result.Evaluations = stopped.Method+"+smoothing", d.evaluations
 	d.observe(&result.Point)
 	return result
+}
+
+// follow returns the minimum, or else the failure that got lowest.
+func (k *narrowing) follow(x []float64, failure Result) Result {
+	width, lastBlur, failures := firstWidth(k.problem, x), math.Inf(1), 0
+	for range maxNarrowings {
+		found := k.solve(x, width)
+		blur := k.blur(found.X, width)
+		switch {
+		case found.Status == Converged && (k.minima != nil || blur > 1e6 || failures == 0):
+			if k.add(found) || blur <= 10 && k.isSettled(10) || blur > lastBlur/2 && k.isSettled(1e4) && blur <= 1e4 {
+				return k.best()
+			}
+			x = k.predict()
+		case k.driver.Spent():
+			found.F = k.problem.Exact.Value(found.X)
+			return found
+		case k.minima != nil && lastBlur <= 1e6 && k.isSettled(1e7):
+			return k.best() // rounding ends the path a little early
+		default:
+			found.F = k.problem.Exact.Value(found.X)
+			if lower := found.F < failure.F || !k.problem.feasible(failure.X); !found.Status.OK() && lower && (k.problem.feasible(found.X) || found.Status == Infeasible) {
+				if failure = found; found.Status == Unbounded {
+					return found
+				} else if found.Status != Diverged {
+					x = found.X
+				}
+			}
+			if failures, k.minima, k.limit, k.barrier = failures+1, nil, nil, nil; failures == 8 {
+				return failure
+			}
+		}
+		width, lastBlur = width/10, blur
+	}
+	return failure
+}
+
+// solve minimizes at one width. A run needs no probing if the one before passed.
+func (k *narrowing) solve(x []float64, width float64) Result {
+	d, smooth := k.driver, k.problem.Smoothed(width)
+	if k.leash != nil {
+		smooth = k.leash.around(smooth, width)
+	}
+	var found Result
+	if smooth.Constraints == nil {
+		found = d.smoothRun(smooth, k.choice, x, k.minima != nil)
+	} else {
+		found, k.barrier = d.resume(k.barrier, smooth, x)
+	}
+	// Smoothing gives a flat region a faint slope that leads off to infinity.
+	if found.Status == Diverged && k.leash == nil && !k.problem.Saturates {
+		k.leash, k.barrier = newLeash(k.problem, x, width), nil
+		return k.solve(x, width)
+	}
+	return found
+}
+
+// blur returns how much the smoothing changes f or a constraint at x, in multiples of its rounding error.
+func (k *narrowing) blur(x []float64, width float64) (blur float64) {
+	sharp, sizes := k.problem.values(x), k.problem.magnitudes(x)
+	for i, v := range k.problem.Smoothed(width).values(x) {
+		if v != sharp[i] {
+			blur = larger(blur, math.Abs(v-sharp[i])/(lastBits*sizes[i]))
+		}
+	}
+	return blur
+}
+
+// add takes the next minimum, and reports whether the limit has stopped changing.
+func (k *narrowing) add(found Result) (arrived bool) {
+	k.sizes.include(found.X, vec.New(len(found.X)))
+	found.F = k.problem.Exact.Value(found.X)
+	if k.minima = append(k.minima[max(0, len(k.minima)-1):], found); len(k.minima) < 2 {
+		return false
+	}
+	before := k.limit
+	k.limit = k.extrapolate(1.0 / 9)
+	agree := func(p, q float64) bool { return math.Abs(p-q) <= 1e-11*math.Abs(q) }
+	// At a jump the limit is no minimum, and only narrowing gets near the least value.
+	return slices.EqualFunc(before, k.limit, agree) && slices.Equal(k.best().X, k.limit)
+}
+
+// isSettled reports whether the last narrowing changed f by no more than so many rounding errors.
+func (k *narrowing) isSettled(errors float64) bool {
+	return len(k.minima) == 2 && math.Abs(k.minima[0].F-k.minima[1].F) <= max(errors*8*k.problem.Exact.Noise(k.minima[1].X), 1e-11*math.Abs(k.minima[1].F))
+}
+
+// extrapolate goes on from the last minimum by t times the way it came. A part that all but cancels is exactly zero, as the lasso's are.
+func (k *narrowing) extrapolate(t float64) []float64 {
+	last, next := k.minima[0].X, slices.Clone(k.minima[len(k.minima)-1].X)
+	for i, x := range next {
+		if next[i] += t * (x - last[i]); math.Abs(next[i]) <= 1e-4*math.Abs(x)+lastBits*k.sizes[i] {
+			next[i] = 0
+		}
+	}
+	k.problem.Constraints.clip(next)
+	return next
+}
+
+func (k *narrowing) predict() []float64 {
+	if x := k.extrapolate(0.1); isFinite(k.problem.Exact.Value(x)) {
+		return x
+	}
+	return k.minima[len(k.minima)-1].X
+}
+
+// best returns the last minimum, moved to the limit unless that is worse.
+func (k *narrowing) best() Result {
+	r := k.minima[1]
+	r.Reason = "the minimum stays put as the kinks are made sharp"
+	if value := k.problem.Exact.Value(k.limit); value <= r.F+k.problem.Exact.Noise(k.limit) && k.problem.feasible(k.limit) {
+		r.X, r.F = k.limit, value
+	}
+	return r
 }
 
 // firstWidth returns about the greatest width that changes f, and each constraint, by less than a few percent.
@@ -80,42 +178,16 @@ func firstWidth(problem *Problem, x []float64) float64 {
 	return 0.1
 }
 
-// extrapolate returns x + t·(x − last). A part that all but cancels is exactly zero, as the lasso's are.
-func extrapolate(problem *Problem, sizes span, last, x []float64, t float64) []float64 {
-	next := make([]float64, len(x))
-	for i := range x {
-		if next[i] = x[i] + t*(x[i]-last[i]); math.Abs(next[i]) <= 1e-4*math.Abs(x[i])+lastBits*sizes[i] {
-			next[i] = 0
-		}
-	}
-	problem.Constraints.clip(next)
-	return next
-}
-
-func agree(a, b []float64) bool {
-	return a != nil && slices.EqualFunc(a, b, func(p, q float64) bool { return math.Abs(p-q) <= 1e-11*math.Abs(q) })
-}
-
-// unsmoothed returns a smoothed run's result for the problem itself, moved to limit unless that is worse.
-func unsmoothed(problem *Problem, found Result, limit []float64) Result {
-	found.F = problem.Exact.Value(found.X)
-	value := problem.Exact.Value(limit)
-	if value <= found.F+problem.Exact.Noise(limit) && problem.feasible(limit) {
-		found.X, found.F = limit, value
-	}
-	return found
-}
-
-// holdsAtKink checks the point against the sharp objective, in random directions.
+// holdsAtKink checks the point against the sharp problem: it is feasible, and nothing at random nearby is lower.
 func (d *Driver) holdsAtKink(problem *Problem, r *Result) bool {
 	if problem.Constraints != nil {
-		return true
+		return problem.feasible(r.X)
 	}
-	margin, y := 1e5*problem.Exact.Noise(r.X), make([]float64, len(r.X))
+	margin, y, floor := 1e5*problem.Exact.Noise(r.X), vec.New(len(r.X)), 1e-3*norm(r.X)
 	var random sequence
 	for try := range 16 {
 		for i, x := range r.X {
-			y[i] = x + math.Pow10(-4-try%2*2)*random.jolt()*max(math.Abs(x), 1e-3*norm(r.X))
+			y[i] = x + math.Pow10(-4-try%2*2)*random.jolt()*larger(math.Abs(x), floor)
 		}
 		if d.evaluations++; problem.Exact.Value(y) < r.F-margin {
 			return false

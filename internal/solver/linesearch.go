@@ -90,12 +90,42 @@ func (f *Evaluator) search(p *Point, d []float64, t, steep float64) error {
 			growth = 2
 		}
 	}
+	if wall := r.wallBefore(t); wall < t {
+		return f.search(p, d, 0.9*wall, math.Inf(1))
+	}
 	if slices.Equal(q.X, p.X) {
 		return errStuck
 	}
 	p.become(q)
 	p.Step = t
 	return nil
+}
+
+// wallBefore returns a step short of t at which an unknown is zero and f rises to a pole, or else t.
+// Beyond such a wall lies another problem, such as a likelihood with a negative scale.
+func (r *ray) wallBefore(t float64) float64 {
+	if !r.HasPoles || len(r.d) > 50 {
+		return t
+	}
+	for i, x := range r.from.X {
+		zero := -x / r.d[i]
+		if !(zero > 0 && zero < t) {
+			continue
+		}
+		r.needSpare()
+		at := func(share float64) float64 {
+			vec.AddScaled(r.spare.X, r.from.X, r.d, zero*(1-share))
+			r.spare.X[i] = share * x
+			return r.Value(r.spare.X)
+		}
+		if isFinite(at(0)) {
+			continue
+		}
+		if near := at(1e-16); at(1e-24)-near > 1e-10*math.Abs(near) {
+			t = zero
+		}
+	}
+	return t
 }
 
 // shorten returns the next step to try after t, where f was value.

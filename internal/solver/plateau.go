@@ -57,9 +57,10 @@ func (e *probe) flatDirections() (directions []direction) {
 type scanResult int
 
 const (
-	level      scanResult = iota // or rising on both sides
-	oneSided                     // level on one side as far as was tried, and rising on the other
-	foundLower                   // at judge.lower
+	level      scanResult = iota
+	enclosed              // rising on both sides
+	oneSided              // level on one side as far as was tried, and rising on the other
+	foundLower            // at judge.lower
 )
 
 // scan looks far along a level direction, both ways, for the end of a plateau.
@@ -79,8 +80,11 @@ func (e *probe) scan(dir direction) scanResult {
 		side, value := int(vec.SignOf(t)+1)/2, math.NaN()
 		if e.Constraints.allow(x, e.span, 0) {
 			value = e.Value(x)
+		} else if math.Abs(t) <= 64 {
+			blocked[side] = true
 		}
-		blocked[side] = blocked[side] || math.IsNaN(value) && math.Abs(t) <= 64
+		// Where an exponential has saturated, NaN is only 0·log 0 and no edge.
+		blocked[side] = blocked[side] || math.IsNaN(value) && math.Abs(t) <= 64 && !e.Saturates
 		if !(math.Abs(value-e.at.F) > e.margin) || e.driver.cancelled() {
 			continue
 		}
@@ -100,6 +104,8 @@ func (e *probe) scan(dir direction) scanResult {
 		return foundLower
 	case rises[0] && !rises[1] && !blocked[1], rises[1] && !rises[0] && !blocked[0]:
 		return oneSided
+	case rises[0] && rises[1]:
+		return enclosed
 	}
 	return level
 }
@@ -136,6 +142,23 @@ func (e *probe) crept() int {
 		}
 	}
 	return -1
+}
+
+// blinded returns the valley's largest unknown if cancellation in the formula, as in
+// a·(1 − exp(−b)) for huge a, is what hides the slope along it; and else −1.
+func (e *probe) blinded() int {
+	var noise, energy float64
+	moving := make([]float64, len(e.at.X))
+	for i, x := range e.at.X {
+		noise, energy = larger(noise, e.gradNoise[i]*math.Abs(x)), energy+math.Abs(e.diagonal[i])*x*x
+		if math.Abs(e.along[i]) > 1e-6*math.Abs(x) {
+			moving[i] = x
+		}
+	}
+	if energy == 0 || noise < 1e-11*energy {
+		return -1
+	}
+	return largest(moving)
 }
 
 // followValley walks the valley's floor both ways, in strides of a fifth of an

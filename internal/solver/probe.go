@@ -32,7 +32,7 @@ func (j *judge) newProbe(p *Point, diagonal []float64) *probe {
 	e.margin = 2*j.noise(p.X) + 1e-290
 	for i, g := range p.Grad {
 		if j.gradNoise != nil && isFinite(g) {
-			e.margin += 1e-7*j.gradNoise[i]*j.size(p.X, i) + 4*math.Abs(g)*vanished*j.span[i]
+			e.margin += 1e-7*j.gradNoise[i]*j.size(p.X, i) + 4*math.Abs(g)*min(math.Abs(p.X[i]), vanished*j.span[i])
 		}
 	}
 	return e
@@ -53,10 +53,12 @@ func (e *probe) conclude() finding {
 		return finding{}
 	}
 	j.valley = e.along != nil
-	plateau := Verdict{Stalled, "f is flat here, but lower further off", "start nearer the minimum, or use optimize solve"}
-	levelsOff := -1
+	plateau := Verdict{Stalled, "f is flat here, but better further off", "start nearer the minimum, or use optimize solve"}
+	// The level floor of a pit that the run came down into, as between two middle values for a median, is a valley too.
+	levelsOff, inPit := -1, j.descended && j.Piecewise && !j.Saturates
 	for _, direction := range e.flatDirections() {
-		switch e.scan(direction) {
+		found := e.scan(direction)
+		switch inPit = inPit && found == enclosed; found {
 		case foundLower:
 			return finding{kind: lowerNearby, Verdict: plateau}
 		case oneSided:
@@ -67,14 +69,14 @@ func (e *probe) conclude() finding {
 		return finding{kind: lowerNearby, Verdict: plateau}
 	}
 	if levelsOff < 0 && j.valley {
-		levelsOff = e.crept()
+		levelsOff = max(e.crept(), e.blinded())
 	}
-	verdict := Verdict{Status: Converged, Reason: "the gradient vanishes, and f is higher at every point tried nearby"}
+	verdict := Verdict{Status: Converged, Reason: "the gradient vanishes, and f is worse at every point tried nearby"}
 	switch unfelt := slices.Index(e.felt, false); {
 	case levelsOff >= 0 && (j.Saturates || !j.Piecewise):
 		verdict = j.asymptote(levelsOff)
 	case e.pinned:
-	case !e.rose:
+	case !e.rose && !inPit:
 		verdict = flat
 	case unfelt >= 0 && j.Saturates:
 		verdict = Verdict{Stalled, fmt.Sprintf("%s has no effect on f here, to rounding", j.Name(unfelt)), "start " + j.Name(unfelt) + " nearer its best value"}
@@ -169,6 +171,9 @@ func (e *probe) roll(kick, move []float64) *Point {
 		e.felt[i] = e.felt[i] || math.Abs(g)*e.size(e.at.X, i) > 1e-3*e.margin
 	}
 	if e.resolve != nil {
+		if q.F < e.at.F-e.margin && e.Constraints.allow(q.X, e.span, 0) {
+			return &q
+		}
 		return e.resolve(q.X)
 	}
 	e.descend(&q, kick)

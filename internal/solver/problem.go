@@ -32,6 +32,7 @@ type Problem struct {
 	Terms       int            // how many one evaluation adds up
 	HessianCost func() float64 // in gradients
 	Piecewise   bool           // it has conditions, steps or kinks, and so may be truly flat in places
+	HasPoles    bool           // it divides by the unknowns, or takes their logarithms
 	Saturates   bool           // it has functions such as exp, which look flat once they underflow
 
 	// Smoothed, if the problem has kinks, returns it with them rounded off over a width.
@@ -122,6 +123,8 @@ type Result struct {
 	Multipliers []float64 // how fast the minimum changes with the active limit; NaN if there is no such rate
 	Active      []bool
 	Conflict    []bool // if infeasible
+
+	unfairGain float64 // about how much of a failed run's fall in f is owed to broken constraints
 }
 
 // A sequence is a small, repeatable source of random numbers (SplitMix64).

@@ -86,7 +86,7 @@ func (d *Driver) descend(problem *Problem, choice Choice, start []float64) Resul
 
 // pastKinks goes on from a result if kinks may be what stopped it.
 func (d *Driver) pastKinks(problem *Problem, choice Choice, start []float64, result Result) Result {
-	if problem.Smoothed == nil || result.Status.OK() || result.Status == Unbounded || d.Spent() {
+	if problem.Smoothed == nil || result.Status.OK() || result.Status == Unbounded || result.Reason == flat.Reason || d.Spent() {
 		return result
 	}
 	return d.throughKinks(problem, choice, start, result)
@@ -95,10 +95,11 @@ func (d *Driver) pastKinks(problem *Problem, choice Choice, start []float64, res
 // smoothRun treats the problem as smooth. A rough run ends at any stationary point.
 func (d *Driver) smoothRun(problem *Problem, choice Choice, start []float64, rough bool) Result {
 	if problem.Constraints != nil {
-		return d.constrained(problem, start, rough)
+		result, _ := d.constrained(problem, start, rough)
+		return result
 	}
 	plan := choice.plan(problem, len(start))
-	if plan.rough, plan.atKinks = rough, problem.Smoothed != nil; plan.atKinks || rough {
+	if plan.rough, plan.atKinks = rough, problem.Smoothed != nil; plan.atKinks {
 		plan.MaxIter = plan.Patience + 200
 	}
 	return d.Run(problem, plan, start)
@@ -114,7 +115,7 @@ func (d *Driver) retry(problem *Problem, first Result, start []float64, attempt 
 		return first
 	}
 	side, charge := d.quietly()
-	side.MaxEvals = int(retryTerms / float64(problem.Terms+10*len(start)))
+	side.MaxEvals = int(retryTerms / float64(1000+problem.Terms+10*len(start)))
 	if d.MaxEvals > 0 {
 		side.MaxEvals = min(side.MaxEvals, d.MaxEvals-d.evaluations)
 	}
@@ -127,7 +128,8 @@ func (d *Driver) retry(problem *Problem, first Result, start []float64, attempt 
 		}
 		found := attempt(side, x)
 		// Where the constraints were not met, the first run's value is no standard.
-		if found.Status == Converged && (found.F <= first.F+1e-9*math.Abs(first.F) || !problem.feasible(first.X) || math.IsNaN(first.F)) {
+		asLow := found.F < first.F || found.F <= first.F+1e-9*math.Abs(first.F) && first.Reason != flat.Reason
+		if found.Status == Converged && (asLow || !problem.feasible(first.X) || math.IsNaN(first.F)) {
 			result = found
 			d.observe(&result.Point)
 			result.Reason += ", after a fresh start"
