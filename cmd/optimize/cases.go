@@ -3,9 +3,11 @@ package main
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 
 	"optimize/internal/analysis"
 	"optimize/internal/batch"
@@ -29,7 +31,7 @@ type task struct {
 type finished struct {
 	line, residuals []byte
 	status          solver.Status
-	why             string // it failed
+	name, why       string // for the message if it failed
 	series          []plot.Series
 }
 
@@ -53,7 +55,11 @@ func (j *job) tasks() (inputs []string, next func() (task, bool)) {
 		if k++; k >= len(j.dataset.Groups) {
 			return task{}, false
 		}
-		return task{inputs: []data.Cell{{Text: j.dataset.Groups[k].Name}}, rows: j.dataset.Groups[k].Data}, true
+		t := task{inputs: []data.Cell{{Text: j.dataset.Groups[k].Name}}, rows: j.dataset.Groups[k].Data}
+		if t.rows == nil {
+			t.err = errors.New("every row has a missing cell")
+		}
+		return t, true
 	}
 }
 
@@ -64,6 +70,8 @@ func (j *job) nextRow() (task, bool) {
 		if t.constants = append(t.constants, cell.Value); !cell.IsNumber && j.compiled.UsesVarying(i) && t.err == nil {
 			t.err = fmt.Errorf("%s is %q, not a number", j.spec.Varying[i], cell.Text)
 		}
+		// A label such as 007 or 1.10 stays as it was written.
+		cells[i].IsNumber = cell.IsNumber && (j.compiled.UsesVarying(i) || cell.Text == strconv.FormatFloat(cell.Value, 'f', -1, 64))
 	}
 	return t, err != io.EOF
 }
@@ -89,6 +97,9 @@ const listedFailures = 5
 func (j *job) runCases(ctx context.Context) error {
 	inputs, next := j.tasks()
 	first, more := awaitTask(ctx, next)
+	if !more && ctx.Err() == nil {
+		return usage("", "--each: %s has a header but no cases", j.each)
+	}
 	in, err := j.sample(first)
 	if err == nil {
 		err = j.checkOutputs(in)
@@ -126,7 +137,7 @@ func (j *job) runCases(ctx context.Context) error {
 		progress.countCase()
 		series, total = append(series, f.series...), total+1
 		if counts[f.status]++; !f.status.OK() && bytes.Count(failures, []byte("\n")) < listedFailures {
-			failures = fmt.Appendf(failures, "case %d: %s: %s\n", total, f.status, report.Printable(f.why))
+			failures = fmt.Appendf(failures, "case %d%s: %s: %s\n", total, report.Printable(f.name), f.status, report.Printable(f.why))
 		}
 	})
 	progress.stop()
@@ -137,6 +148,7 @@ func (j *job) runCases(ctx context.Context) error {
 	}
 	if ctx.Err() != nil {
 		j.code = exitInterrupted
+		j.tell([]byte("interrupted: the cases after these were not run\n"))
 		return nil
 	}
 	if j.residualsFile != nil && counts[solver.Converged]+counts[solver.Stopped] > 0 {
@@ -169,6 +181,9 @@ func (j *job) solveCase(ctx context.Context, compiled *model.Compiled, table *re
 	var in *model.Instance
 	var a *analysis.Answer
 	err := t.err
+	if j.spec.By != "" {
+		f.name = " (" + t.inputs[0].Text + ")"
+	}
 	if err == nil {
 		in, err = compiled.Bind(t.rows, t.constants)
 	}

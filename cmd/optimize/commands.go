@@ -43,6 +43,8 @@ Results go to stdout and the verdict to stderr. The exit code is 0 for a minimum
   optimize fit 'y ~ a*exp(-k*t) + c' run.csv`,
 		Version: currentVersion(), SilenceErrors: true, SilenceUsage: true,
 	}
+	root.Args = unknownCommand
+	root.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	root.SetFlagErrorFunc(explainFlag)
@@ -94,6 +96,21 @@ optimize compare `+rosenbrock+` --plot paths.svg`,
 	)
 	addManuals(root)
 	return root
+}
+
+func unknownCommand(root *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	var names []string
+	for _, cmd := range root.Commands() {
+		names = append(names, cmd.Name())
+	}
+	hint := "to minimize a formula, write optimize solve 'FORMULA'; see optimize --help"
+	if closest := parse.Closest(args[0], names); closest != "" {
+		hint = "did you mean " + closest + "?"
+	}
+	return usage(hint, "unknown command %q", args[0])
 }
 
 // The commands that are not methods.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -151,7 +152,7 @@ func (o *output) commit() error {
 		err = os.Rename(o.file.Name(), o.path)
 	}
 	if err != nil {
-		return writeError{fmt.Errorf("cannot write %s: %w", o.path, cause(err))}
+		return writeError{fmt.Errorf("cannot write %s: %w", cmp.Or(o.path, o.file.Name()), cause(err))}
 	}
 	return nil
 }

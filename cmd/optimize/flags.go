@@ -76,9 +76,9 @@ func problemFlags(cmd *cobra.Command, o *options) {
 
 func dataFlags(cmd *cobra.Command, o *options) {
 	f := cmd.Flags()
-	f.StringVar(&o.data, "data", "", "a table whose columns the formula uses: a `FILE`, or - for stdin")
+	f.Var(once{&o.data}, "data", "a table whose columns the formula uses: a `FILE`, or - for stdin")
 	f.StringArrayVar(&o.spec.Columns, "columns", nil, "name a set of columns, as in 'X=*,!target' (`NAME=PATTERNS`)")
-	f.StringVar(&o.spec.Where, "where", "", "keep the rows that meet a `CONDITION`")
+	f.StringArrayVar(&o.spec.Where, "where", nil, "keep the rows that meet a `CONDITION`, and any others given")
 	f.BoolVar(&o.spec.DropMissing, "drop-missing", false, "drop rows with missing cells")
 }
 
@@ -89,7 +89,7 @@ func limitFlags(cmd *cobra.Command, o *options) {
 	f.Var(count{&o.maxIter, 0, maxCount}, "max-iter", "stop after `N` iterations")
 	f.Var(count{&o.strategy.MaxEvals, 1, maxCount}, "max-evals", "stop after `N` evaluations")
 	f.Var(duration{&o.timeout}, "timeout", "stop after a `TIME` such as 30s, and print the best point")
-	f.StringVar(&o.plot, "plot", "", "draw a picture in a `FILE`, .svg or .png")
+	f.Var(once{&o.plot}, "plot", "draw a picture in a `FILE`, .svg or .png")
 }
 
 // runFlags are those of every command that runs one method.
@@ -101,8 +101,8 @@ func runFlags(cmd *cobra.Command, o *options) {
 	f.StringArrayVar(&o.print, "print", nil, "print only the bare number with this `NAME`: f, an unknown or a --report")
 	f.StringArrayVar(&o.spec.Report, "report", nil, "also give a derived value: `NAME=EXPR`")
 	f.StringArrayVar(&o.sweep, "sweep", nil, "solve for evenly spaced values of a constant: `NAME=FROM:TO:COUNT`")
-	f.StringVar(&o.each, "each", "", "solve for each CSV or JSON row of constants in a `FILE`, or - for stdin")
-	f.StringVar(&o.spec.By, "by", "", "solve for each group of rows with one value in a `COLUMN`")
+	f.Var(once{&o.each}, "each", "solve for each CSV or JSON row of constants in a `FILE`, or - for stdin")
+	f.Var(once{&o.spec.By}, "by", "solve for each group of rows with one value in a `COLUMN`")
 	f.Var(count{&o.starts, 1, batch.MaxCases}, "starts", "try `N` starts, and print the best minimum")
 	f.Var(count{&o.seed, 0, maxCount}, "seed", "`N` picks another set of --starts")
 	f.Var(count{&o.jobs, 1, 1024}, "jobs", "use `N` cores")

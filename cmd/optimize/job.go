@@ -10,6 +10,7 @@ import (
 	"optimize/internal/data"
 	"optimize/internal/external"
 	"optimize/internal/model"
+	"optimize/internal/parse"
 	"optimize/internal/plot"
 	"optimize/internal/solver"
 )
@@ -68,6 +69,12 @@ func (j *job) takeArguments(args []string) (err error) {
 	default:
 		j.spec.Formula, args = args[0], args[1:]
 	}
+	if j.spec.Fit && len(args) == 1 && strings.Contains(args[0], "~") && !strings.Contains(j.spec.Formula, "~") {
+		j.spec.Formula, args = args[0], []string{j.spec.Formula} // the file came first
+	}
+	if j.spec.Formula == "-" {
+		return usage("to read the formula from stdin, write --file -", "- is no formula")
+	}
 	if j.spec.Fit && j.data == "" {
 		if j.data = "-"; len(args) > 0 {
 			j.data, args = args[0], args[1:]
@@ -83,6 +90,8 @@ func (j *job) takeArguments(args []string) (err error) {
 		hint += "; give a table with --data"
 	} else if len(args[0]) > 2 && args[0][0] == '-' {
 		hint = "flags start with two dashes"
+	} else if parse.Assignments(args[0])[0].Target != "" {
+		hint = "join values with commas and no spaces, as in --start x=1,y=2"
 	} else if j.exec != "" || j.file != "" {
 		hint = "--exec and --file take the place of the formula"
 	}
@@ -97,11 +106,12 @@ func (j *job) checkFlags() (err error) {
 		broken  bool
 		message string
 	}{
-		{j.data == "" && (j.spec.Columns != nil || j.spec.Where != "" || j.spec.By != "" || j.spec.DropMissing), "--columns, --where, --by and --drop-missing need --data"},
+		{j.data == "" && (j.spec.Columns != nil || j.spec.Where != nil || j.spec.By != "" || j.spec.DropMissing), "--columns, --where, --by and --drop-missing need --data"},
 		{j.analysis.AbsoluteSigma && j.spec.Sigma == "", "--absolute-sigma needs --sigma"},
 		{sweeps && j.each != "" || j.spec.By != "" && (sweeps || j.each != ""), "only one of --sweep, --each and --by can be used at a time"},
 		{(many || j.starts > 1) && (asksTrace || j.every > 0), "iterates are printed only for one case from one start"},
 		{(sweeps || j.each != "" || many && !j.spec.Fit) && (j.plot != "" || j.residuals != ""), "--plot and --residuals take one problem, or a fit with --by"},
+		{j.plot != "" && j.plot == j.residuals, "--plot and --residuals need different files"},
 		{j.every > 0 && !j.trace, "--every needs --trace"},
 		{j.spec.SubjectTo != nil && j.strategy.Choice == solver.WithLBFGS, "--method lbfgs takes no constraints; leave --method out, and solve will pick one that does"},
 		{j.spec.SubjectTo != nil && j.spec.Central, "constraints need exact derivatives; leave --diff out"},

@@ -69,8 +69,9 @@ func catchSignals(ctx context.Context, atOnce bool) context.Context {
 		signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 		go func() {
 			<-signals
-			signal.Stop(signals)
 			cancel()
+			time.Sleep(300 * time.Millisecond) // timeout(1) sends its one signal twice
+			signal.Stop(signals)
 		}()
 	}
 	if atOnce {

@@ -25,7 +25,7 @@ func (j *job) runOne(ctx context.Context, in *model.Instance) error {
 		if j.format == report.Table && j.every == 0 {
 			thinAfter = screenful(j.stdout.to)
 		}
-		if stream = report.NewStream(j.stdout, j.format, in.Unknowns, j.every, thinAfter); !j.final && j.starts <= 1 {
+		if stream = report.NewStream(j.stdout, j.format, in, j.every, thinAfter); !j.final && j.starts <= 1 {
 			observers = append(observers, stream.Observe)
 		}
 	}
@@ -53,14 +53,14 @@ func (j *job) runOne(ctx context.Context, in *model.Instance) error {
 	}
 	j.code = exitCode(a.Status)
 	j.tell(report.Verdict(a), report.Roles(j.dataset, in))
-	if stream != nil && j.format != report.JSON {
-		if j.tell(report.Derived(a)); j.format == report.Table && len(a.X) > report.ShownUnknowns {
-			j.tell(fmt.Appendf(nil, "the table shows %d of %d unknowns; --format csv or json gives them all\n", report.ShownUnknowns, len(a.X)))
-		}
+	if stream != nil && j.format == report.Table && len(a.X) > report.ShownUnknowns {
+		j.tell(fmt.Appendf(nil, "the table shows %d of %d unknowns; --format csv or json gives them all\n", report.ShownUnknowns, len(a.X)))
 	}
 	if survey != nil {
 		j.tell(report.Survey(survey, in))
-		record(path)(&a.Point)
+		if j.picture != nil && !in.Fit && ctx.Err() == nil { // draw the way from the start that won
+			in.Run(ctx, j.strategy, survey.BestStart, record(path))
+		}
 	}
 	return j.writeFiles(ctx, a, path)
 }
@@ -129,6 +129,9 @@ func (j *job) survey(ctx context.Context, in *model.Instance) (*batch.Survey, er
 // writeFiles writes --residuals after a fit that worked, and --plot after any run that was not cut short.
 func (j *job) writeFiles(ctx context.Context, a *analysis.Answer, path *plot.Path) error {
 	if ctx.Err() != nil {
+		if j.picture != nil || j.residualsFile != nil {
+			j.tell([]byte("no file was written\n"))
+		}
 		return nil
 	}
 	if j.residualsFile != nil && a.Status.OK() {

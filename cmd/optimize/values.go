@@ -100,6 +100,20 @@ func (d duration) Set(text string) (err error) {
 	return nil
 }
 
+// once is a text that a second one must not quietly replace.
+type once struct{ value *string }
+
+func (o once) Type() string   { return "string" }
+func (o once) String() string { return *o.value }
+
+func (o once) Set(text string) error {
+	if *o.value != "" {
+		return errors.New("it can be given only once")
+	}
+	*o.value = text
+	return nil
+}
+
 type oneOf[Word ~string] struct {
 	value *Word
 	words []string

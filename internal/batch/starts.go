@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"optimize/internal/solver"
+	"optimize/internal/vec"
 )
 
 // A Design spreads starts through a box: a Latin hypercube, so that each unknown's
@@ -80,10 +81,11 @@ type Minimum struct {
 
 // A Survey is what many starts found.
 type Survey struct {
-	Best     solver.Result // the best minimum, or failing that the best end of any run
-	Minima   []Minimum     // best first
-	Failures map[solver.Status]int
-	Omitted  int // starts that reached minima worse than all those kept
+	Best      solver.Result // the best minimum, or failing that the best end of any run
+	BestStart []float64     // nil for the user's own
+	Minima    []Minimum     // best first
+	Failures  map[solver.Status]int
+	Omitted   int // starts that reached minima worse than all those kept
 }
 
 // keptMinima bounds a survey's memory, and the time to recognise a minimum.
@@ -96,6 +98,7 @@ type Runner func(start []float64) (solver.Result, error)
 // It returns an error only if no start could be run.
 func (d *Design) Survey(ctx context.Context, workers int, sign float64, newRunner func() Runner) (*Survey, error) {
 	type outcome struct {
+		start  []float64
 		result solver.Result
 		err    error
 	}
@@ -106,8 +109,9 @@ func (d *Design) Survey(ctx context.Context, workers int, sign float64, newRunne
 	Ordered(context.WithoutCancel(ctx), workers, next, func() func(int) outcome {
 		run := newRunner()
 		return func(k int) outcome {
-			result, err := run(d.start(k))
-			return outcome{result, err}
+			start := d.start(k)
+			result, err := run(start)
+			return outcome{start, result, err}
 		}
 	}, func(o outcome) {
 		if evaluations += o.result.Evaluations; o.err != nil {
@@ -115,7 +119,7 @@ func (d *Design) Survey(ctx context.Context, workers int, sign float64, newRunne
 			s.Failures["undefined"]++
 			return
 		}
-		s.add(o.result, sign)
+		s.add(o.start, o.result, sign)
 	})
 	if s.Best.X == nil {
 		return nil, firstErr
@@ -127,13 +131,13 @@ func (d *Design) Survey(ctx context.Context, workers int, sign float64, newRunne
 	return s, nil
 }
 
-func (s *Survey) add(r solver.Result, sign float64) {
+func (s *Survey) add(start []float64, r solver.Result, sign float64) {
 	// A run that falls without limit outranks any minimum: the best of those would be no answer.
 	rank := func(r solver.Result) int {
 		return slices.Index([]bool{r.Status == solver.Unbounded, r.Status.OK(), r.Status != solver.Infeasible && !math.IsNaN(r.F), true}, true)
 	}
 	if s.Best.X == nil || rank(r) < rank(s.Best) || rank(r) == rank(s.Best) && sign*(r.F-s.Best.F) < -1e-12*math.Abs(r.F) {
-		s.Best = r
+		s.Best, s.BestStart = r, start
 	}
 	if !r.Status.OK() {
 		s.Failures[r.Status]++
@@ -159,7 +163,6 @@ func same(a, b *solver.Result) bool {
 	if a.Status == solver.Stopped {
 		tolerance = 1e-2
 	}
-	return slices.EqualFunc(a.X, b.X, func(p, q float64) bool {
-		return math.Abs(p-q) <= tolerance*(math.Abs(p)+math.Abs(q))+tolerance*tolerance*1e-3
-	})
+	floor := tolerance * tolerance * max(vec.MaxAbs(a.X), 100*tolerance) // for unknowns at zero
+	return slices.EqualFunc(a.X, b.X, func(p, q float64) bool { return math.Abs(p-q) <= tolerance*(math.Abs(p)+math.Abs(q))+floor })
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"optimize/internal/data"
 	"optimize/internal/eval"
@@ -24,7 +23,7 @@ type Dataset struct {
 // A Group is the rows that have one value of the --by column.
 type Group struct {
 	Name string
-	Data *eval.Data
+	Data *eval.Data // nil if all its rows were dropped
 }
 
 // columnsIn returns the columns that roots read as numbers and as labels.
@@ -66,6 +65,9 @@ func (c *Compiled) Load(source *data.Source) (*Dataset, error) {
 	if err := c.checkTypos(union(numbers, labels)); err != nil {
 		return nil, err
 	}
+	if err := c.checkModelHasColumn(union(numbers, labels)); err != nil {
+		return nil, err
+	}
 	table, err := source.Read(union(numbers, testedNumbers), union(labels, by, testedLabels))
 	if err != nil {
 		return nil, err
@@ -74,6 +76,10 @@ func (c *Compiled) Load(source *data.Source) (*Dataset, error) {
 		return nil, err
 	}
 	set := &Dataset{}
+	var groupNames []string
+	if by != nil {
+		groupNames = slices.Clone(table.Labels[by[0]].Names)
+	}
 	if set.Dropped, err = table.Check(union(numbers, testedNumbers), union(labels, by), c.DropMissing); err != nil {
 		return nil, err
 	}
@@ -92,10 +98,24 @@ func (c *Compiled) Load(source *data.Source) (*Dataset, error) {
 	for _, group := range groups {
 		set.Groups = append(set.Groups, Group{group.Name, coding.bind(group.Table)})
 	}
+	if len(groups) < len(groupNames) { // --drop-missing emptied some, which still get their row of output
+		set.Groups = withEmpty(set.Groups, groupNames)
+	}
 	if c.Fit {
 		err = c.checkRows(set.All, table)
 	}
 	return set, err
+}
+
+func withEmpty(groups []Group, names []string) (all []Group) {
+	rows := map[string]*eval.Data{}
+	for _, g := range groups {
+		rows[g.Name] = g.Data
+	}
+	for _, name := range names {
+		all = append(all, Group{name, rows[name]})
+	}
+	return all
 }
 
 // keepRows applies --where. A row whose test fails only for want of a number is
@@ -105,6 +125,9 @@ func (c *Compiled) keepRows(table *data.Table) error {
 		return nil
 	}
 	_, labels := c.columnsIn(c.where)
+	if err := c.checkLabelsOccur(table, labels); err != nil {
+		return err
+	}
 	c.env.Data = *c.newCoding(table, labels).bind(table)
 	keep := make([]bool, 0, table.Rows)
 	test := c.g.Apply(graph.Max, c.g.Not(c.g.Not(c.where)), c.undecided(c.where))
@@ -117,6 +140,21 @@ func (c *Compiled) keepRows(table *data.Table) error {
 		table.Keep(keep)
 	}
 	return c.scope.Locate(err)
+}
+
+// checkLabelsOccur refuses a text in --where that no row has, if it looks like a slip for one that some row does.
+func (c *Compiled) checkLabelsOccur(table *data.Table, columns []int) error {
+	var texts []string
+	for _, i := range columns {
+		texts = append(texts, table.Labels[i].Names...)
+	}
+	for _, label := range c.g.Find(graph.Label, c.where) {
+		text := c.g.Labels[label.Tag]
+		if k := slices.IndexFunc(texts, func(other string) bool { return letters(text) == letters(other) }); k >= 0 && !slices.Contains(texts, text) {
+			return hinted(fmt.Sprintf("did you mean %q?", texts[k]), "--where: no row has %q", text)
+		}
+	}
+	return nil
 }
 
 // undecided returns 1 on the rows where a condition reads a cell that holds no number.
@@ -188,45 +226,4 @@ func (k *coding) bind(table *data.Table) *eval.Data {
 		}
 	}
 	return d
-}
-
-// checkTypos refuses an unknown that is probably a misspelt column, since the fit would quietly absorb it.
-func (c *Compiled) checkTypos(used []int) error {
-	for _, a := range c.g.Arrays {
-		for i, column := range c.scope.Columns {
-			if a.Dims > 0 || c.scope.Started[a.Name] || !isTypo(a.Name, column) {
-				continue
-			}
-			if _, isUsed := slices.BinarySearch(used, i); !isUsed {
-				if !parse.IsName(column) {
-					column = "`" + column + "`"
-				}
-				return hinted(fmt.Sprintf("write %s; or, if %s is an unknown, give it a %s", column, a.Name, c.StartFlag),
-					"%s is taken as an unknown, but looks like the column %s, which is not used", a.Name, column)
-			}
-		}
-	}
-	return nil
-}
-
-// isTypo reports whether name differs from column only by case, by what parts its words, by
-// a unit after it, or by one slip in a longer word. A digit is no slip: dose0 is not dose.
-func isTypo(name, column string) bool {
-	letters := func(s string) string {
-		return strings.Map(func(r rune) rune {
-			if unicode.IsLetter(r) || unicode.IsDigit(r) {
-				return unicode.ToLower(r)
-			}
-			return -1
-		}, s)
-	}
-	if unit := strings.IndexAny(column, "(["); unit > 0 {
-		column = column[:unit]
-	}
-	a, b := letters(name), letters(column)
-	if a == b {
-		return a != ""
-	}
-	digits := func(s string) string { return strings.TrimFunc(s, unicode.IsLetter) }
-	return min(len(a), len(b)) >= 3 && max(len(a), len(b)) >= 4 && len(a) < 100 && len(b) < 100 && digits(a) == digits(b) && parse.EditDistance(a, b) == 1
 }

@@ -82,6 +82,12 @@ func (c *Compiled) checkRows(all *eval.Data, table *data.Table) (fault error) {
 		}
 	}
 	check(c.response, "the left of ~ is %g, not a finite number", math.Inf(-1))
+	// A part that reads only data and is undefined there, as log(t) is at 0, can be mended by no start.
+	for _, term := range c.g.Terms(c.model, c.g.Const(1)) {
+		if term.Value.Loops != 0 && term.Of.Op == graph.Unknown {
+			check(term.Value, "a term of the model is %g, whatever the parameters", math.Inf(-1))
+		}
+	}
 	check(c.sigma, "--sigma is %g, not a positive number", 0)
 	return fault
 }

@@ -165,12 +165,9 @@ func (c *Compiled) shown(f float64) float64 { return c.Sign()*(f+c.offset) + 0 }
 // Value returns the user's formula at x.
 func (in *Instance) Value(x []float64) float64 { return in.shown(in.evaluator.Value(x)) }
 
-// ValueWithinBounds is Value, but NaN outside the bounds, where the formula is never evaluated.
+// ValueWithinBounds is Value at the nearest point within the bounds, outside which the formula is never evaluated.
 func (in *Instance) ValueWithinBounds(x []float64) float64 {
-	if !slices.Equal(x, in.Problem.Constraints.Clipped(x)) {
-		return math.NaN()
-	}
-	return in.Value(x)
+	return in.Value(in.Problem.Constraints.Clipped(x))
 }
 
 // Derivatives returns the objective that the solver sees, by differences from x if those were asked for.

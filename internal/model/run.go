@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
+	"strings"
 
 	"optimize/internal/graph"
 	"optimize/internal/solver"
@@ -119,9 +121,21 @@ func (in *Instance) runProgram(ctx context.Context, d *solver.Driver, start []fl
 		}
 		return solver.Result{}, fmt.Errorf("--exec failed at the start: %w", err)
 	}
-	value := func(x []float64) float64 {
-		f, _ := run(x) // a failure is NaN
+	var lastFailure error
+	failures := 0
+	result := d.Simplex(func(x []float64) float64 {
+		f, err := run(x) // a failure is NaN
+		if err != nil && ctx.Err() == nil {
+			failures, lastFailure = failures+1, err
+		}
 		return in.Sign() * f
+	}, in.Problem.Constraints, start, programResolution)
+	if failures > 0 {
+		cause, _, _ := strings.Cut(lastFailure.Error(), ";")
+		result.Reason += fmt.Sprintf("; %d points failed, the last because %s", failures, cause)
 	}
-	return d.Simplex(value, in.Problem.Constraints, start, programResolution), nil
+	if result.Status == solver.Stopped && failures > 0 && slices.Equal(result.X, start) && failures > result.Evaluations/2 {
+		result.Status, result.Advice = solver.Stalled, "see why the command fails near the start"
+	}
+	return result, nil
 }

@@ -2,9 +2,9 @@
 package model
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -29,7 +29,8 @@ type Spec struct {
 	MayIgnoreVarying       bool     // some of them may be only labels
 
 	Columns     []string
-	Where, By   string
+	Where       []string
+	By          string
 	DropMissing bool
 	Sigma       string
 	Loss        Loss
@@ -117,53 +118,6 @@ func hinted(hint, format string, args ...any) error {
 	return &parse.Error{Msg: fmt.Sprintf(format, args...), Hint: hint}
 }
 
-// readColumnSets reads each NAME=PATTERN,PATTERN,!PATTERN.
-func (c *Compiled) readColumnSets() error {
-	for _, text := range c.Columns {
-		name, patterns, ok := strings.Cut(text, "=")
-		if name = strings.TrimSpace(name); !ok || !parse.IsName(name) {
-			return hinted("write --columns 'X=*,!target'", "--columns %q does not name a set", text)
-		}
-		var set []int
-		for k, pattern := range strings.Split(patterns, ",") {
-			pattern, without := strings.CutPrefix(strings.TrimSpace(pattern), "!")
-			matches := c.matchColumns(strings.Trim(pattern, "`"))
-			if len(matches) == 0 {
-				return hinted(didYouMean(pattern, c.scope.Columns), "--columns: no column matches %q", pattern)
-			}
-			if without && k == 0 {
-				set = c.matchColumns("*")
-			}
-			if set = slices.DeleteFunc(set, func(i int) bool { _, found := slices.BinarySearch(matches, i); return found }); !without {
-				set = append(set, matches...)
-			}
-		}
-		names := map[string]bool{}
-		for _, i := range set {
-			if names[c.scope.Columns[i]] {
-				return hinted("rename one of them", "--columns: the data has two columns named %s", c.scope.Columns[i])
-			}
-			names[c.scope.Columns[i]] = true
-		}
-		if len(set) == 0 {
-			return hinted("", "--columns %q leaves no column", text)
-		}
-		c.scope.ColumnSets[name] = set
-	}
-	return nil
-}
-
-func (c *Compiled) matchColumns(pattern string) (matches []int) {
-	for i, name := range c.scope.Columns {
-		// To path.Match a slash parts folders; in a column's name it is a letter like any other.
-		globbed, _ := path.Match(strings.ReplaceAll(pattern, "/", "\x00"), strings.ReplaceAll(name, "/", "\x00"))
-		if globbed || name == pattern || pattern == fmt.Sprint("$", i+1) {
-			matches = append(matches, i)
-		}
-	}
-	return matches
-}
-
 func didYouMean(name string, candidates []string) string {
 	if closest := parse.Closest(name, candidates); closest != "" {
 		return "did you mean " + closest + "?"
@@ -173,6 +127,9 @@ func didYouMean(name string, candidates []string) string {
 
 func (c *Compiled) readConstants() error {
 	for i, name := range c.Varying {
+		if c.scope.Constants[name] != nil {
+			return hinted("", "the cases give %s two values", name)
+		}
 		c.scope.Constants[name] = c.g.Leaf(graph.Param, i)
 	}
 	for _, text := range c.Set {
@@ -182,6 +139,8 @@ func (c *Compiled) readConstants() error {
 				return a.Fault("--set needs NAME=VALUE", "for instance --set n=100")
 			case a.Target != a.Name():
 				return a.Fault("--set takes only plain names", "fix one unknown of an array with solve --subject-to '"+a.Target+" == "+a.Value+"'")
+			case slices.Contains(c.scope.Columns, a.Target):
+				return a.Fault("--set: "+a.Target+" is a column of the data", "choose another name")
 			case slices.Contains(c.Varying, a.Target):
 				return a.Fault("--set: "+a.Target+" already takes a value for each case", "")
 			}
@@ -211,7 +170,10 @@ func (c *Compiled) checkConstantsOccur() error {
 		}
 	}
 	for _, name := range c.Varying {
-		if !c.scope.Uses(name) && (!c.MayIgnoreVarying || !slices.ContainsFunc(c.Varying, c.scope.Uses)) {
+		if c.MayIgnoreVarying && !slices.ContainsFunc(c.Varying, c.scope.Uses) {
+			return hinted("the first line must name constants of the problem, whose names are "+parse.Brief(names), "--each: none of the columns (%s) occurs in the problem", parse.Brief(c.Varying))
+		}
+		if !c.scope.Uses(name) && !c.MayIgnoreVarying {
 			return hinted(didYouMean(name, names), "%s changes from case to case, but does not occur in the problem", name)
 		}
 		if k := slices.IndexFunc(names, func(u string) bool { return isTypo(u, name) && !c.scope.Started[u] }); k >= 0 && !c.scope.Uses(name) {
@@ -220,6 +182,9 @@ func (c *Compiled) checkConstantsOccur() error {
 	}
 	return nil
 }
+
+// Constant returns the value of varying constant i in the case at hand.
+func (c *Compiled) Constant(i int) float64 { return c.env.Params[i] }
 
 // UsesVarying reports whether varying constant i occurs in the problem.
 func (c *Compiled) UsesVarying(i int) bool { return c.scope.Uses(c.Varying[i]) }
@@ -273,19 +238,27 @@ func (c *Compiled) readReports() error {
 			if a.Target == "" {
 				a.Target = a.Value
 			}
+			if _, isUnknown := c.scope.Array(a.Target); isUnknown && a.Target != a.Value || a.Target == "f" || slices.Contains(c.ReportNames(), a.Target) {
+				return a.Fault("--report: the name "+a.Target+" is taken", "")
+			}
 			c.reports = append(c.reports, derived{a.Target, node})
 		}
 	}
 	return nil
 }
 
-func (c *Compiled) readWhere() (err error) {
-	if c.Where != "" {
-		if c.where, err = c.scope.RowFormula(c.Where, "--where"); err == nil && (c.where.Loops == 0 || !c.where.IsStatic()) {
+func (c *Compiled) readWhere() error {
+	for _, text := range c.Where {
+		test, err := c.scope.RowFormula(text, "--where")
+		if err != nil {
+			return under("--where", err)
+		}
+		if test.Loops == 0 || !test.IsStatic() {
 			return hinted(`for instance --where 'dose > 0 && sample != "blank"'`, "--where must test the data's columns, and nothing that changes from case to case")
 		}
+		c.where = c.g.Apply(graph.Select, cmp.Or(c.where, c.g.Const(1)), test, c.g.Const(0))
 	}
-	return under("--where", err)
+	return nil
 }
 
 // roots returns every formula that is evaluated on the data, --where aside.

@@ -47,7 +47,7 @@ func TestEndingsOfSafeguardedMethods(t *testing.T) {
 		{"(w-1)^2 + x^4 + y^4 + z^4 - 4*x*y*z", "converged", -1}, {"(w-1)^2 + (x*y-1)^2 + 1e-20*w*x", "converged", 0},
 		// No finite point is best.
 		{"exp(x) + y^2", "diverged", 0}, {"1/(1+x^2) | 1", "diverged", 0}, {"tanh(x) + (y-1)^2 + (y-2)^2", "diverged", 0},
-		{"sqrt(1+x^2) - x", "diverged", 0}, {"(x*y-1)^2 + x^2 | 1", noMinimum, 0}, {"(x-y)^2 + exp(-x-y) + (x-y-1)^2", noMinimum, 0},
+		{"sqrt(1+x^2) - x", "diverged", 0}, {"1/x^2 + (y-1)^2 + (y-2)^2 | 1", "diverged", 0}, {"(x*y-1)^2 + x^2 | 1", noMinimum, 0}, {"(x-y)^2 + exp(-x-y) + (x-y-1)^2", noMinimum, 0},
 		{"sin(x)^2 + cos(x)^2 | 1", "stalled", 0},
 		// Valleys and degenerate minima.
 		{"(x+y-1e9)^2", "converged", 0}, {"(x*y-1)^2 | 2,3", "converged", 0}, {"(x^2+y^2-1)^2", "converged", 0}, {"x^2*y^2 | 1,2", "converged", 0},

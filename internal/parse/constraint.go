@@ -63,7 +63,7 @@ func (c *constraintLowering) lower(n ast.Node) {
 	}
 	call, ok := n.(*ast.CallNode)
 	if !ok || call.Callee.String() != "all" {
-		c.fail(c.at(n, "a constraint must compare two sides").hint("write for instance x + y <= 1, x*y == 2 or 0 <= x <= 1"))
+		c.fail(c.at(n, "a constraint must compare two sides").hint("write for instance x + y <= 1, x*y == 2 or 0 <= x <= 1, with commas between several"))
 		return
 	}
 	if len(call.Arguments) != 2 || asRange(call.Arguments[0]) == nil {

@@ -143,7 +143,7 @@ func (l *lowering) number(n ast.Node) *graph.Node {
 		if callee, ok := n.Callee.(*ast.IdentifierNode); ok {
 			return l.call(callee, callee.Value, n.Arguments)
 		}
-		return l.fail(l.at(n, "only a function can be called").hint("to multiply, put * before the bracket"))
+		return l.fail(l.at(n, "only a function can be called").hint("functions have plain names, such as sin; to multiply, put * before the bracket"))
 	case *ast.ArrayNode:
 		return l.fail(l.at(n, "a list is not a number").hint("group with ( ); name a list with let y = [1, 2]; and use y[i]"))
 	case *ast.SequenceNode:

@@ -170,9 +170,9 @@ func (l *lowering) columnNode(i int, at ast.Node) *graph.Node {
 	return l.place(l.g.Leaf(graph.Column, i, l.g.Row()), at)
 }
 
-// place remembers where a node was first written, for errors that show later.
+// place remembers where a node was first written, in the latest text that has it, for errors that show later.
 func (l *lowering) place(n *graph.Node, at ast.Node) *graph.Node {
-	if n.Op != graph.Const && l.places[n] == nil {
+	if n.Op != graph.Const && (l.places[n] == nil || l.places[n].Text != l.text) {
 		l.places[n] = l.at(at, "")
 	}
 	return n
@@ -206,6 +206,8 @@ func (l *lowering) identifier(n ast.Node, name string) *graph.Node {
 			l.fail(l.at(n, "e is ambiguous here: it may be a parameter or Euler's number").hint("for a parameter rename it or give --start e=1; for the number write exp(1)"))
 		}
 		return l.g.Const(math.E)
+	case slices.Contains([]string{"inf", "Inf", "infinity", "NaN", "nan", "PI", "Pi"}, name) && !l.Started[name]:
+		return l.fail(l.at(n, "%s would be taken as an unknown", name).hint("the constants are pi and e, and an absent limit is just left out; for an unknown, give it a --start"))
 	case l.needsConstant != "":
 		return l.unset(n, name)
 	}

@@ -32,7 +32,7 @@ func WriteAnswer(out io.Writer, format Format, a *analysis.Answer) {
 }
 
 func answerCSV(a *analysis.Answer) []byte {
-	t := newIterates(CSV, a.Instance.Unknowns)
+	t := newIterates(CSV, a.Instance, false)
 	b := t.appendHeader(nil)
 	for _, name := range extraColumns(a.Instance, a.Errors != nil) {
 		b = appendCSVText(append(b, ','), name)

@@ -78,7 +78,9 @@ func (c *Cases) line(cells []data.Cell) []byte {
 	for _, i := range c.shown {
 		text, width := word(cells[i].Text), 15
 		if cells[i].IsNumber {
-			text = figure(cells[i].Value, 9)
+			if text = figure(cells[i].Value, 9); i < len(c.inputs) {
+				text = rounded(cells[i].Value, 13)
+			}
 		}
 		if name := c.columns[i]; name == "status" {
 			width = 11

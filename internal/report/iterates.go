@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"optimize/internal/eval"
+	"optimize/internal/model"
 	"optimize/internal/solver"
 )
 
@@ -12,41 +13,58 @@ const ShownUnknowns = 6
 
 var iterateColumns = []string{"iter", "f", "grad_norm", "step"}
 
-// The digits and the least widths of a table's fixed columns, and then of its unknowns.
+// The digits and the least widths of a table's fixed columns, and then of its unknowns. Two unknowns fit 80 columns.
 var (
 	iterateDigits = [...]int{15, 10, 4, 4, 9}
-	iterateWidths = [...]int{6, 16, 10, 10, 15}
+	iterateWidths = [...]int{5, 16, 10, 9, 15}
 )
 
-// iterates writes rows of numbers: iter, f, grad_norm, step and the unknowns.
+// iterates writes rows of numbers: iter, f, grad_norm, step, the unknowns, and in a table or CSV any derived values.
 type iterates struct {
 	format   Format
 	unknowns *eval.Unknowns
+	shown    int // of the unknowns
+	derived  []string
+	reports  []*eval.Model
 	width    int // numbers in a row
 	widths   []int
 }
 
-func newIterates(format Format, u *eval.Unknowns) *iterates {
-	t := &iterates{format: format, unknowns: u, width: len(iterateColumns) + u.N}
+// newIterates needs reports that have been seen to lay out.
+func newIterates(format Format, in *model.Instance, withDerived bool) *iterates {
+	t := &iterates{format: format, unknowns: in.Unknowns, shown: in.Unknowns.N}
+	if withDerived && format != JSON {
+		t.derived = in.ReportNames()
+		t.reports, _ = in.Reports()
+	}
 	if format == Table {
-		t.width = len(iterateColumns) + min(u.N, ShownUnknowns)
-		for i := range t.width {
-			t.widths = append(t.widths, max(iterateWidths[min(i, len(iterateColumns))], len([]rune(t.name(i)))))
-		}
+		t.shown = min(t.shown, ShownUnknowns)
+	}
+	t.width = len(iterateColumns) + t.shown + len(t.derived)
+	for i := 0; format == Table && i < t.width; i++ {
+		t.widths = append(t.widths, max(iterateWidths[min(i, len(iterateColumns))], len([]rune(t.name(i)))))
 	}
 	return t
 }
 
 func (t *iterates) name(column int) string {
-	if column < len(iterateColumns) {
+	switch i := column - len(iterateColumns); {
+	case i < 0:
 		return iterateColumns[column]
+	case i < t.shown:
+		return heading(t.unknowns, i, iterateColumns)
+	default:
+		return t.derived[i-t.shown]
 	}
-	return heading(t.unknowns, column-len(iterateColumns), iterateColumns)
 }
 
 // numbers appends a point's row.
 func (t *iterates) numbers(rows []float64, p *solver.Point) []float64 {
-	return append(append(rows, float64(p.Iter), p.F, p.GradNorm(), p.Step), p.X[:t.width-len(iterateColumns)]...)
+	rows = append(append(rows, float64(p.Iter), p.F, p.GradNorm(), p.Step), p.X[:t.shown]...)
+	for _, report := range t.reports {
+		rows = append(rows, report.Value(p.X))
+	}
+	return rows
 }
 
 // appendHeader and appendRow leave the line, or the JSON object, open.

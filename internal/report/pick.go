@@ -16,11 +16,18 @@ func pick(a *analysis.Answer, name string) (value float64, ok bool) {
 	if i := slices.Index(iterateColumns, name); i >= 0 {
 		return [...]float64{float64(a.Iter), a.F, a.GradNorm(), a.Step}[i], true
 	}
+	if i := slices.Index(a.Instance.Varying, name); i >= 0 && a.Instance.UsesVarying(i) {
+		return a.Instance.Constant(i), true
+	}
 	name, wantsError := strings.CutPrefix(name, "stderr.")
 	if wantsError && a.Errors == nil {
 		return math.NaN(), false
 	}
-	if i, ok := a.Instance.Unknowns.Position(strings.TrimPrefix(name, "x.")); ok && wantsError {
+	i, ok := a.Instance.Unknowns.Position(strings.TrimPrefix(name, "x."))
+	if base, label, found := strings.Cut(name, "["); !ok && found { // as a table prints it
+		i, ok = a.Instance.Unknowns.Position(base + "[" + strings.ReplaceAll(label, "_", " "))
+	}
+	if ok && wantsError {
 		return a.Errors.StdErr[i], true
 	} else if ok {
 		return a.X[i], true

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"optimize/internal/analysis"
-	"optimize/internal/eval"
+	"optimize/internal/model"
 	"optimize/internal/solver"
 )
 
@@ -44,8 +44,8 @@ type chunk struct {
 }
 
 // NewStream returns a stream of every so many iterates. Out keeps any error to itself.
-func NewStream(out io.Writer, format Format, u *eval.Unknowns, every, screenful int) *Stream {
-	return &Stream{iterates: newIterates(format, u), out: out, every: max(1, every), screenful: screenful, last: -1}
+func NewStream(out io.Writer, format Format, in *model.Instance, every, screenful int) *Stream {
+	return &Stream{iterates: newIterates(format, in, true), out: out, every: max(1, every), screenful: screenful, last: -1}
 }
 
 // Observe takes an iterate.

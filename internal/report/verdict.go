@@ -47,18 +47,19 @@ func Verdict(a *analysis.Answer) []byte {
 	return b
 }
 
-// Derived returns the --report values, for where stdout is a table of iterates.
-func Derived(a *analysis.Answer) (b []byte) {
-	for _, d := range a.Derived {
-		b = fmt.Appendf(b, "%s = %s\n", Printable(d.Name), rounded(d.Value, 10))
-	}
-	return b
-}
-
 // Roles returns the line that says which names were taken as what, if there is data.
 func Roles(set *model.Dataset, in *model.Instance) (b []byte) {
 	if set.Columns != nil {
 		b = fmt.Appendf(b, "columns: %s; unknowns: %s\n", Printable(parse.Brief(set.Columns)), Printable(in.UnknownNames()))
+	}
+	if in.MayIgnoreVarying {
+		constants := slices.Clone(in.Varying)
+		for i := range slices.Backward(constants) {
+			if !in.UsesVarying(i) {
+				constants = slices.Delete(constants, i, i+1)
+			}
+		}
+		b = fmt.Appendf(b, "constants: %s; unknowns: %s\n", Printable(parse.Brief(constants)), Printable(in.UnknownNames()))
 	}
 	if in.DropMissing {
 		b = fmt.Appendf(b, "dropped %s with missing cells\n", plural(set.Dropped, "row"))
@@ -97,10 +98,14 @@ func Survey(s *batch.Survey, in *model.Instance) []byte {
 		}
 		rows = append(rows, row)
 	}
-	b := fmt.Appendf(nil, "distinct minima: %d\n", len(s.Minima))
-	if s.Omitted > 0 {
-		b = fmt.Appendf(nil, "distinct minima: more than %d\n", len(s.Minima))
+	what, more := "minima", ""
+	if in.Maximize {
+		what = "maxima"
 	}
+	if s.Omitted > 0 {
+		more = "more than "
+	}
+	b := fmt.Appendf(nil, "distinct %s: %s%d\n", what, more, len(s.Minima))
 	if len(s.Minima) > 0 {
 		b = appendGrid(b, rows)
 	}

@@ -25,6 +25,7 @@ type narrowing struct {
 	limit   []float64 // extrapolated from its last two
 	barrier *interior // with constraints: goes on from each width to the next
 	leash   *leash
+	failure Result // the one that got lowest
 }
 
 // throughKinks goes on from a run that the kinks stopped.
@@ -33,9 +34,9 @@ func (d *Driver) throughKinks(problem *Problem, choice Choice, start []float64, 
 	if stopped.Status != Stalled && stopped.Status != MaxIter || !problem.feasible(x) || vec.MaxAbs(x) > 1e12*max(1, vec.MaxAbs(start)) {
 		x = problem.Constraints.Clipped(start)
 	}
-	k := &narrowing{driver: d, problem: problem, choice: choice, sizes: make(span, len(x))}
+	k := &narrowing{driver: d, problem: problem, choice: choice, failure: stopped, sizes: make(span, len(x))}
 	vec.Abs(k.sizes, start)
-	result := k.follow(x, stopped)
+	result := k.follow(x)
 	if result.Status == Converged && !d.holdsAtKink(problem, &result) {
 		result.Verdict = *stalled(errStuck)
 	}
@@ -47,8 +48,8 @@ func (d *Driver) throughKinks(problem *Problem, choice Choice, start []float64, 
 	return result
 }
 
-// follow returns the minimum, or else the failure that got lowest.
-func (k *narrowing) follow(x []float64, failure Result) Result {
+// follow returns the minimum, or else the failure.
+func (k *narrowing) follow(x []float64) Result {
 	width, lastBlur, failures := firstWidth(k.problem, x), math.Inf(1), 0
 	for range maxNarrowings {
 		found := k.solve(x, width)
@@ -66,20 +67,20 @@ func (k *narrowing) follow(x []float64, failure Result) Result {
 			return k.best() // rounding ends the path a little early
 		default:
 			found.F = k.problem.Exact.Value(found.X)
-			if lower := found.F < failure.F || !k.problem.feasible(failure.X); !found.Status.OK() && lower && (k.problem.feasible(found.X) || found.Status == Infeasible) {
-				if failure = found; found.Status == Unbounded {
+			if lower := found.F < k.failure.F || !k.problem.feasible(k.failure.X); !found.Status.OK() && lower && (k.problem.feasible(found.X) || found.Status == Infeasible) {
+				if k.failure = found; found.Status == Unbounded {
 					return found
 				} else if found.Status != Diverged {
 					x = found.X
 				}
 			}
 			if failures, k.minima, k.limit, k.barrier = failures+1, nil, nil, nil; failures == 8 {
-				return failure
+				return k.failure
 			}
 		}
 		width, lastBlur = width/10, blur
 	}
-	return failure
+	return k.failure
 }
 
 // solve minimizes at one width. A run needs no probing if the one before passed.
@@ -96,6 +97,7 @@ func (k *narrowing) solve(x []float64, width float64) Result {
 	}
 	// Smoothing gives a flat region a faint slope that leads off to infinity.
 	if found.Status == Diverged && k.leash == nil && !k.problem.Saturates {
+		k.failure, k.failure.F = found, k.problem.Exact.Value(found.X)
 		k.leash, k.barrier = newLeash(k.problem, x, width), nil
 		return k.solve(x, width)
 	}

@@ -129,14 +129,16 @@ func (j *judge) note(p *Point) {
 	}
 }
 
-// crept returns an unknown that grew a hundredfold along a curved valley while f
-// fell by next to nothing, or −1. Such a valley only looks level: it ends at infinity.
+// crept returns an unknown that grew a hundredfold along the valley while f fell by next to
+// nothing, or a millionfold until f no longer felt it; or −1. Such a valley ends at infinity.
 func (e *probe) crept() int {
 	for _, past := range e.history {
 		for i, x := range e.at.X {
-			fall := past.F - e.at.F
-			if math.Abs(x) > 100*math.Abs(past.X[i]) && math.Abs(x) > 1e-3*e.span[i] && fall > e.margin && fall < 1e-4*math.Abs(e.diagonal[i])*x*x &&
-				math.Abs(e.along[i]) > 1e-6*math.Abs(x) {
+			fall, growth := past.F-e.at.F, math.Abs(x/past.X[i])
+			if !(fall > e.margin) || math.Abs(x) < 1e-3*e.span[i] || math.Abs(e.along[i]) <= 1e-6*math.Abs(x) {
+				continue
+			}
+			if growth > 100 && fall < 1e-4*math.Abs(e.diagonal[i])*x*x || growth > 1e6 && isFinite(growth) && !e.felt[i] {
 				return i
 			}
 		}
