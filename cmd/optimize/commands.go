@@ -28,7 +28,9 @@ func currentVersion() string {
 
 const rosenbrock = `'100*(y-x^2)^2 + (1-x)^2' --start x=-1.2,y=1`
 
-func (a *app) rootCommand() *cobra.Command {
+// rootCommand returns the tree of commands. If one is named, only it gets its flags: a small run has no time for the others'.
+func (a *app) rootCommand(named string) *cobra.Command {
+	a.named = named
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
 		Use:   "optimize",
@@ -137,6 +139,9 @@ func (a *app) command(method model.Method, short, long, example string, groups .
 	if method == model.Fit {
 		cmd.Use, cmd.ValidArgsFunction = "fit 'y ~ MODEL' [FILE]", nil
 	}
+	if a.named != "" && a.named != string(method) {
+		return cmd
+	}
 	cmd.Flags().SortFlags = false
 	problemFlags(cmd, o)
 	for _, group := range append(groups, dataFlags) {
@@ -188,7 +193,7 @@ func explainFlag(cmd *cobra.Command, err error) error {
 	}
 	name := unknown.GetSpecifiedName()
 	var takers, own []string
-	for _, other := range cmd.Root().Commands() {
+	for _, other := range new(app).rootCommand("").Commands() {
 		if other.Flags().Lookup(name) != nil {
 			takers = append(takers, "optimize "+other.Name())
 		}

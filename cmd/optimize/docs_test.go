@@ -96,7 +96,7 @@ func TestDocumentedExamples(t *testing.T) {
 }
 
 func TestHelpExamples(t *testing.T) {
-	dir, root := workspace(t), (&app{}).rootCommand()
+	dir, root := workspace(t), new(app).rootCommand("")
 	for _, cmd := range append(root.Commands(), root) {
 		for line := range strings.SplitSeq(cmd.Example, "\n") {
 			if output, code := shell(dir, line); code != 0 || output == "" {

@@ -8,12 +8,14 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
 	"time"
 
 	"optimize/internal/data"
+	"optimize/internal/model"
 	"optimize/internal/parse"
 	"optimize/internal/report"
 )
@@ -33,6 +35,7 @@ type app struct {
 	stdout *sink
 	stderr io.Writer
 	code   int
+	named  string // the command being run, if that is known to be a method
 }
 
 func main() { os.Exit(run(os.Args[1:])) }
@@ -41,7 +44,11 @@ func run(args []string) int {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	a := &app{stdin: os.Stdin, stdout: &sink{to: os.Stdout, failed: cancel}, stderr: os.Stderr}
-	root := a.rootCommand()
+	named := ""
+	if len(args) > 0 && slices.Contains([]model.Method{model.GD, model.Steepest, model.Newton, model.CD, model.Solve, model.Fit}, model.Method(args[0])) {
+		named = args[0]
+	}
+	root := a.rootCommand(named)
 	root.SetArgs(shieldFormulas(root, args))
 	err := root.ExecuteContext(ctx)
 

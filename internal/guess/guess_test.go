@@ -122,7 +122,7 @@ func TestRepeatable(t *testing.T) {
 
 // Data that say nothing must still lead to a verdict.
 func TestDegenerateData(t *testing.T) {
-	for _, formula := range []string{sine, bell, "a*x^b", "x < m ? a : b", "exp(a)", "sin(a)*x", "a*b", "a*exp(-k*x)/sum(exp(-k*x))"} {
+	for _, formula := range []string{sine, bell, "a*x^b", "x < m ? a : b", "exp(a)", "sin(a)*x", "a*b*x", "a*exp(-k*x)/sum(exp(-k*x))"} {
 		for _, table := range []columns{
 			{"x": {1, 1, 1, 1}, "y": {1, 2, 3, 4}},
 			{"x": {0, 0, 0, 0}, "y": {0, 0, 0, 0}},

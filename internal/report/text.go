@@ -26,14 +26,6 @@ const (
 	JSON  Format = "json"
 )
 
-// appendExact appends the shortest text that reads back as v.
-func appendExact(b []byte, v float64) []byte {
-	if size := math.Abs(v); size >= 1e-4 && size < 1e15 {
-		return strconv.AppendFloat(b, v, 'f', -1, 64)
-	}
-	return strconv.AppendFloat(b, v+0, 'g', -1, 64)
-}
-
 func appendJSONNumber(b []byte, v float64) []byte {
 	if !(math.Abs(v) <= math.MaxFloat64) {
 		return append(b, "null"...)

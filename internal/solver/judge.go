@@ -38,11 +38,12 @@ type finding struct {
 // Any other stationary point is probed: see probe.go.
 type judge struct {
 	*Evaluator
-	exact     Point
-	step      []float64
-	tolerance []float64
-	gradNoise []float64
-	quiet     int // how often the gradient has been found to be rounding error
+	exact      Point
+	step       []float64
+	tolerance  []float64
+	gradNoise  []float64
+	noiseKnown bool
+	quiet      int // how often the gradient has been found to be rounding error
 
 	bold      bool // the run may move to any lower point, so kicks may go further than the question needs
 	lower     []float64
@@ -61,35 +62,20 @@ func (j *judge) examine(p *Point, stuck, rough bool) finding {
 	if !p.finite() {
 		return finding{}
 	}
-	// The last step's factorization usually serves, and the model check says if it does.
-	if c := &j.curvature; c.source == j.Exact && c.factored == 0 && j.within(c.x, p.X, 10*nearby) {
-		if j.newtonStep(c, p, 0) && j.miss(p, nil) <= 1 && j.modelHolds(c, p) {
-			return regular
-		}
-	}
-	c := j.curvatureAt(p)
-	c.strict = true
+	c := &j.curvature
 	defer func() { c.strict = false }()
-	definite, miss := j.newtonStep(c, p, 0), math.Inf(1)
-	if definite {
-		if miss = j.miss(p, nil); miss <= 1 && j.modelHolds(c, p) {
+	c.strict, j.noiseKnown = true, false
+	// The last step's factorization usually serves, and the model check says if it does.
+	if c.source == j.Exact && c.factored == 0 && !slices.Equal(c.x, p.X) && j.within(c.x, p.X, 10*nearby) {
+		if miss := j.certify(c, p); miss == 0 {
 			return regular
 		}
 	}
-	if j.gradNoise == nil {
-		j.gradNoise = vec.New(len(p.X))
+	miss := j.certify(j.curvatureAt(p), p)
+	if miss == 0 {
+		return regular
 	}
-	j.Exact.GradientNoise(p.X, j.gradNoise)
-	for i, h := range c.diagonals() { // near zero, the terms of an unknown's slope still show its scale
-		if h > 0 {
-			j.span[i] = larger(j.span[i], min(1, j.gradNoise[i]/lastBits/h))
-		}
-	}
-	if definite {
-		if miss = j.miss(p, c.diagonals()); miss <= 1 && j.modelHolds(c, p) {
-			return regular
-		}
-	}
+	j.findNoise(c, p)
 
 	// The bounds are generous, and a few more steps may still add digits.
 	patience := 3
@@ -113,10 +99,36 @@ func (j *judge) examine(p *Point, stuck, rough bool) finding {
 	return j.newProbe(p, c.diagonals()).conclude()
 }
 
-func (j *judge) newtonStep(c *curvature, p *Point, shift float64) (definite bool) {
-	definite = c.solve(j.step, p.Grad, shift)
+// certify returns 0 for a regular minimum, and else how many times too long the Newton step is, or 1.
+func (j *judge) certify(c *curvature, p *Point) (miss float64) {
+	if !c.solve(j.step, p.Grad, 0) {
+		return math.Inf(1)
+	}
 	vec.Neg(j.step, j.step)
-	return definite
+	if miss = j.miss(p, nil); miss <= 1 && j.modelHolds(c, p) {
+		return 0
+	}
+	j.findNoise(c, p)
+	if miss = j.miss(p, c.diagonals()); miss <= 1 && j.modelHolds(c, p) {
+		return 0
+	}
+	return max(1, miss)
+}
+
+// findNoise bounds the gradient's rounding error, once for each point examined.
+func (j *judge) findNoise(c *curvature, p *Point) {
+	if j.noiseKnown {
+		return
+	}
+	if j.noiseKnown = true; j.gradNoise == nil {
+		j.gradNoise = vec.New(len(p.X))
+	}
+	j.Exact.GradientNoise(p.X, j.gradNoise)
+	for i, h := range c.diagonals() { // near zero, the terms of an unknown's slope still show its scale
+		if h > 0 {
+			j.span[i] = larger(j.span[i], min(1, j.gradNoise[i]/lastBits/h))
+		}
+	}
 }
 
 // miss returns how many times too long the Newton step is, and sets j.tolerance.

@@ -98,7 +98,7 @@ func (m *Marquardt) advance(d *Driver, sizes span, x, trial []float64) error {
 			}
 			m.here, m.there, m.value, m.growth = m.there, m.here, value, 2
 			m.lambda *= max(0.1, 1-math.Pow(2*min(gain, 1)-1, 3))      // after Nielsen (1999)
-			if sizes.reach(x, m.d) < 1e-5 && math.Abs(gain-1) < 1e-3 { // an exact fit is near
+			if sizes.reach(x, m.d) < 1e-3 && math.Abs(gain-1) < 1e-3 { // an exact fit is near
 				m.lambda = 0
 			}
 			copy(x, trial)

@@ -52,7 +52,7 @@ func (s span) within(x, y []float64, share float64) bool {
 
 // tolerance returns how long a Newton step for unknown i, now at x, counts as negligible.
 func (s span) tolerance(i int, x, step float64) float64 {
-	if math.Abs(x) <= negligible/10*s[i] && math.Abs(x+step) <= lastBits*s[i] {
+	if math.Abs(x) <= negligible/10*s[i] && math.Abs(x+step) <= 10*lastBits*s[i] {
 		return max(math.Abs(step), negligible*math.Abs(x)) // the minimum is at zero, where there are no digits to count
 	}
 	return negligible * math.Abs(x)
