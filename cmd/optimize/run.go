@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"fmt"
+	"runtime"
+	"runtime/debug"
 	"time"
 
 	"optimize/internal/analysis"
@@ -17,6 +19,9 @@ import (
 func (j *job) runOne(ctx context.Context, in *model.Instance) error {
 	if err := j.checkOutputs(in); err != nil {
 		return err
+	}
+	if in.Unknowns.N+in.Problem.Terms > 20_000 && j.data == "" && j.starts <= 1 {
+		delayCollection()
 	}
 	var stream *report.Stream
 	var observers []func(*solver.Point)
@@ -196,4 +201,11 @@ func (j *job) runCompare(ctx context.Context, in *model.Instance) error {
 		return nil
 	}
 	return j.drawSearch(in, paths...)
+}
+
+// delayCollection puts off the first garbage collection. One problem makes little
+// garbage, and the collector would otherwise run several times while its vectors are made.
+func delayCollection() {
+	usual := debug.SetGCPercent(800)
+	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }

@@ -136,8 +136,9 @@ func (l lanes) filter(cond values, want bool) lanes {
 
 // A packer gathers short runs of terms into full blocks.
 type packer struct {
-	first lanes // the only run so far, not yet copied
-	lists [][]float64
+	first lanes       // the only run so far, not yet copied
+	lists [][]float64 // by level; nil while all are zero
+	n     int
 	emit  func(lanes)
 }
 
@@ -150,7 +151,7 @@ func (p *packer) add(l lanes) {
 		p.first = lanes{}
 		p.copy(first)
 	}
-	if len(p.lists[0])+l.n > blockSize {
+	if p.n+l.n > blockSize {
 		p.flush()
 	}
 	p.copy(l)
@@ -161,24 +162,27 @@ func (p *packer) copy(l lanes) {
 		p.lists = make([][]float64, len(l.index))
 	}
 	for level, v := range l.index {
-		for lane := range l.n {
-			p.lists[level] = append(p.lists[level], v.at(lane))
+		if len(p.lists[level]) == 0 && v.uniform() && v.base == 0 {
+			continue // as a level that no loop has always is
 		}
+		list := slices.Grow(p.lists[level], blockSize-len(p.lists[level]))[:p.n+l.n]
+		copy(list[p.n:], v.spread(list[p.n:], l.n))
+		p.lists[level] = list
 	}
+	p.n += l.n
 }
 
 func (p *packer) flush() {
 	l := p.first
 	if p.lists != nil {
-		l = lanes{len(p.lists[0]), make([]values, len(p.lists))}
+		l = lanes{p.n, make([]values, len(p.lists))}
 		for level, list := range p.lists {
-			if l.index[level] = compress(list); l.index[level].list == nil {
-				continue
+			if list != nil {
+				l.index[level] = compress(list)
 			}
-			l.index[level].list = slices.Clip(list)
 		}
 	}
-	p.first, p.lists = lanes{}, nil
+	p.first, p.lists, p.n = lanes{}, nil, 0
 	if l.n > 0 {
 		p.emit(l)
 	}

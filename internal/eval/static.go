@@ -52,19 +52,25 @@ func (b *batch) value(n *graph.Node) values {
 		b.readData = true
 		return b.lookUp(b.env.Data.Labels[n.Tag], b.value(n.Args[0]))
 	}
-	memo := &b.known
 	if n.Loops == 0 {
-		memo, b = &b.closed, b.on(oneLane(0))
+		v, ok := b.closed[n]
+		if !ok {
+			if v = (values{base: b.on(oneLane(0)).compute(n).at(0)}); b.closed == nil {
+				b.closed = map[*graph.Node]values{}
+			}
+			b.closed[n] = v
+		}
+		return v
 	}
-	v, ok := (*memo)[n]
+	if len(n.Args) == 2 && !n.IsLeaf() && n.Args[0].Op <= graph.Index && n.Args[1].Op <= graph.Index { // such as i+1: quicker than looking it up
+		return b.compute(n)
+	}
+	v, ok := b.known[n]
 	if !ok {
-		if v = b.compute(n); *memo == nil {
-			*memo = map[*graph.Node]values{}
+		if v = b.compute(n); b.known == nil {
+			b.known = map[*graph.Node]values{}
 		}
-		if b.n == 1 {
-			v = values{base: v.at(0)}
-		}
-		(*memo)[n] = v
+		b.known[n] = v
 	}
 	return v
 }

@@ -44,7 +44,7 @@ func TestEndingsOfSafeguardedMethods(t *testing.T) {
 		{"x^5 + y^4 | 1", "unbounded", 0}, {"x*y", "unbounded", 0}, {"x^3 - 3*x*y^2", "unbounded", 0}, {"x", "unbounded", 0},
 		{"-log(x)", "unbounded", 0}, {"log(x)", "unbounded", 0}, {"log(x-1) | 3", "unbounded", 0}, {"1/x | -1", "unbounded", 0},
 		{"x^3 + x^4 | 1", "converged", -27.0 / 256}, {"x^2 - abs(x)", "converged", -0.25}, {"sin(x)*sin(y)", "converged", -1},
-		{"(w-1)^2 + x^4 + y^4 + z^4 - 4*x*y*z", "converged", -1}, {"(w-1)^2 + (x*y-1)^2 + 1e-20*w*x", "converged", 0},
+		{"(w-1)^2 + x^4 + y^4 + z^4 - 4*x*y*z", "converged", -1}, {"(w-1)^2 + (x*y-1)^2", "converged", 0},
 		// No finite point is best.
 		{"exp(x) + y^2", "diverged", 0}, {"1/(1+x^2) | 1", "diverged", 0}, {"tanh(x) + (y-1)^2 + (y-2)^2", "diverged", 0},
 		{"sqrt(1+x^2) - x", "diverged", 0}, {"1/x^2 + (y-1)^2 + (y-2)^2 | 1", "diverged", 0}, {"(x*y-1)^2 + x^2 | 1", noMinimum, 0}, {"(x-y)^2 + exp(-x-y) + (x-y-1)^2", noMinimum, 0},

@@ -8,7 +8,7 @@ import (
 )
 
 // Writing numbers is most of the time of a run that prints many, and strconv takes
-// four times as long as this for those of ordinary size.
+// over twice as long as this for those of ordinary size.
 
 // appendExact appends the shortest text that reads back as v.
 func appendExact(b []byte, v float64) []byte {

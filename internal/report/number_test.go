@@ -44,3 +44,20 @@ func TestTextStaysText(t *testing.T) {
 		t.Errorf("in a table it is %q", got)
 	}
 }
+
+func BenchmarkNumbers(b *testing.B) {
+	random, values, text := rand.New(rand.NewPCG(1, 2)), make([]float64, 4096), make([]byte, 0, 64)
+	for i := range values {
+		values[i] = 3 * random.NormFloat64()
+	}
+	for name, write := range map[string]func([]byte, float64) []byte{
+		"ours":    appendExact,
+		"strconv": func(b []byte, v float64) []byte { return strconv.AppendFloat(b, v, 'f', -1, 64) },
+	} {
+		b.Run(name, func(b *testing.B) {
+			for i := 0; b.Loop(); i++ {
+				text = write(text[:0], values[i%len(values)])
+			}
+		})
+	}
+}

@@ -171,9 +171,12 @@ func (r *run) step() error {
 		return errStuck
 	}
 	err := r.Method.Step(r.Evaluator, &r.at)
+	if r.FixedSteps != nil {
+		return err
+	}
 	crawling := r.Smoothed != nil && (r.before.F-r.at.F <= negligible*math.Abs(r.at.F) || r.within(r.at.X, r.before.X, 1e-4))
 	switch frozen := r.within(r.at.X, r.before.X, 1e-14); {
-	case r.FixedSteps != nil || !crawling && !frozen:
+	case !crawling && !frozen:
 		r.idle, r.leastSlope = 0, math.Inf(1)
 	case r.at.GradNorm() < 0.9*r.leastSlope:
 		r.idle, r.leastSlope = 0, r.at.GradNorm()
@@ -204,7 +207,9 @@ func (r *run) arrive() {
 	if r.include(r.at.X, r.trial.X); r.at.Iter == r.start.Iter+1 {
 		r.assumeScale()
 	}
-	r.judge.note(&r.at)
+	if r.FixedSteps == nil {
+		r.judge.note(&r.at)
+	}
 	r.judge.descended = r.at.F < r.start.F
 	r.driver.observe(&r.at)
 	if r.at.Step < 0.01 {
