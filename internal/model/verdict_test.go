@@ -82,7 +82,7 @@ func TestEndingsAtKinks(t *testing.T) {
 		{"x > 1 ? x^2 : 2-x", "converged", 1}, {"x >= 1 ? x : 5-x | 3", "converged", 1}, {"(x < y ? y^2 - x^2 : sin(x-y)) + (x-1)^2 + (y-1.2)^2", "converged", 0.02},
 		{"max(x,0)^2 | -1", "stalled", 0}, {"max(0,1-x) + abs(y-1)", "converged", 0}, {"max(0,1-x) + abs(y-1) |  | y <= 0.5", "converged", 0.5},
 		{"exp(-x) + 1 + abs(y)", "diverged", 0}, {"1/x + abs(y) | 1", "diverged", 0}, {"hypot(1,x) - x", "diverged", 0},
-		{"100*sqrt(abs(y-x)) + 0.01*abs(x+10)", "converged stalled", 0},
+		{"sqrt(abs(y-x)) + (x-1)^2", "converged", 0}, {"100*sqrt(abs(y-x)) + 0.01*abs(x+10)", "converged stalled", 0},
 		{"let y = [1, 2.5, 3, 4.5, 5]; sum(i in 1..5, abs(y[i] - a - b*(2000+i))) |  | b >= 0", "converged", 1},
 		{"abs(x) + y", "unbounded", 0}, {"2*abs(x-y) - (x+y)/10", "unbounded", 0},
 		{"abs(x-2) + abs(y) |  | x+y <= 1", "converged", 1}, {"max(x,y) | 3 | x*y >= 1 | x >= 0", "converged", 1},

@@ -18,6 +18,7 @@ type probe struct {
 	at       *Point
 	diagonal []float64
 	margin   float64   // a change in f that means nothing
+	steepest float64   // the greatest slope after any kick, times its unknown's size
 	rose     bool      // some kick raised f
 	felt     []bool    // by unknown: f depended on it after some kick
 	along    []float64 // a direction in which f stayed level
@@ -76,6 +77,8 @@ func (e *probe) conclude() finding {
 	case levelsOff >= 0 && (j.Saturates || !j.Piecewise):
 		verdict = j.asymptote(levelsOff)
 	case e.pinned:
+	case e.atCusp():
+		verdict = *stalled(errStuck)
 	case !e.rose && !inPit:
 		verdict = flat
 	case unfelt >= 0 && j.Saturates:
@@ -84,6 +87,17 @@ func (e *probe) conclude() finding {
 		verdict.Reason = "the gradient vanishes in a valley of equal minima, and this is one of them"
 	}
 	return finding{kind: settled, Verdict: verdict}
+}
+
+// atCusp reports whether the gradient passed for rounding error only because it is
+// all but infinite here, as that of √|u| is: a kick away, it is far less than that error.
+func (e *probe) atCusp() bool {
+	for i, noise := range e.gradNoise {
+		if noise*e.size(e.at.X, i) > e.steepest && e.Piecewise && e.steepest > 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // kickAround tries pairs of opposite kicks, of several sizes, until one leads lower.
@@ -168,6 +182,7 @@ func (e *probe) roll(kick, move []float64) *Point {
 	}
 	e.rose = e.rose || q.F > e.at.F+e.margin
 	for i, g := range q.Grad {
+		e.steepest = larger(e.steepest, math.Abs(g)*e.size(e.at.X, i))
 		e.felt[i] = e.felt[i] || math.Abs(g)*e.size(e.at.X, i) > 1e-3*e.margin
 	}
 	if e.resolve != nil {
