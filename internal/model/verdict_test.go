@@ -84,6 +84,8 @@ func TestEndingsAtKinks(t *testing.T) {
 		{"exp(-x) + 1 + abs(y)", "diverged", 0}, {"1/x + abs(y) | 1", "diverged", 0}, {"hypot(1,x) - x", "diverged", 0},
 		{"sqrt(abs(y-x)) + (x-1)^2", "converged", 0}, {"100*sqrt(abs(y-x)) + 0.01*abs(x+10)", "converged stalled", 0},
 		{"let y = [1, 2.5, 3, 4.5, 5]; sum(i in 1..5, abs(y[i] - a - b*(2000+i))) |  | b >= 0", "converged", 1},
+		{"let u = [2002, 2002, 2002, 1999, 2000, 2000, 1997, 2001]; let v = [2, 0, -1, -2, 1, 1, -1, -3]; let w = [-2, 0, -3, -4, -4, 0, 0, 1]; let y = [-12, 0, 2, 0, 0, 0, -1, 3];" +
+			"sum(i in 1..8, abs(y[i] - (a + b*100*u[i] + c*1e4*v[i] + d*1e3*w[i]))) |  | b >= 0, c >= 0, d >= 0", "converged", 53.0 / 3},
 		{"abs(x) + y", "unbounded", 0}, {"2*abs(x-y) - (x+y)/10", "unbounded", 0},
 		{"abs(x-2) + abs(y) |  | x+y <= 1", "converged", 1}, {"max(x,y) | 3 | x*y >= 1 | x >= 0", "converged", 1},
 	})

@@ -39,7 +39,8 @@ func (d *Driver) constrained(problem *Problem, start []float64, rough bool) (Res
 		wasInfeasible := result.Status == Infeasible
 		result = ip.run(rough, round > 0)
 		// Bad units can make a problem look infeasible, so that takes two rounds in a row.
-		again = !d.Spent() && (result.Status == Stalled && result.Active == nil || result.Status == MaxIter || result.Status == Infeasible && !wasInfeasible)
+		lost := result.Status == Stalled && result.Active == nil || result.Status == MaxIter
+		again = !d.Spent() && (lost && problem.Smoothed == nil || result.Status == Infeasible && !wasInfeasible)
 	}
 	if result.Status == Unbounded || result.Status == Diverged {
 		result = d.unlessInfeasible(problem, start, result)
@@ -170,7 +171,7 @@ func (ip *interior) ending(steps int) *Verdict {
 		return &infeasible
 	case ip.delta < hopeless:
 		return stalled(errStuck)
-	case steps >= interiorIterations && ip.driver.MaxIter == 0:
+	case steps >= interiorIterations && ip.driver.MaxIter == 0, steps >= iterationsAtKinks && ip.Smoothed != nil:
 		return outOfIterations(ip.driver.iterations)
 	}
 	return nil

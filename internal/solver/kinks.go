@@ -23,6 +23,7 @@ type narrowing struct {
 
 	minima  []Result  // the unbroken run
 	limit   []float64 // extrapolated from its last two
+	earlier []float64 // the limit before that
 	barrier *interior // with constraints: goes on from each width to the next
 	leash   *leash
 	failure Result // the one that got lowest
@@ -63,7 +64,7 @@ func (k *narrowing) follow(x []float64) Result {
 		case k.driver.Spent():
 			found.F = k.problem.Exact.Value(found.X)
 			return found
-		case k.minima != nil && lastBlur <= 1e6 && k.isSettled(1e7):
+		case k.minima != nil && lastBlur <= 1e6 && k.isSettled(1e7), k.limitHolds(1e-8):
 			return k.best() // rounding ends the path a little early
 		default:
 			found.F = k.problem.Exact.Value(found.X)
@@ -122,11 +123,15 @@ func (k *narrowing) add(found Result) (arrived bool) {
 	if k.minima = append(k.minima[max(0, len(k.minima)-1):], found); len(k.minima) < 2 {
 		return false
 	}
-	before := k.limit
-	k.limit = k.extrapolate(1.0 / 9)
-	agree := func(p, q float64) bool { return math.Abs(p-q) <= 1e-11*math.Abs(q) }
+	k.earlier, k.limit = k.limit, k.extrapolate(1.0/9)
+	return k.limitHolds(1e-11)
+}
+
+// limitHolds reports whether the last narrowing moved the limit by no more than a share of itself.
+func (k *narrowing) limitHolds(share float64) bool {
+	agree := func(p, q float64) bool { return math.Abs(p-q) <= share*math.Abs(q) }
 	// At a jump the limit is no minimum, and only narrowing gets near the least value.
-	return slices.EqualFunc(before, k.limit, agree) && slices.Equal(k.best().X, k.limit)
+	return k.limit != nil && slices.EqualFunc(k.earlier, k.limit, agree) && slices.Equal(k.best().X, k.limit)
 }
 
 // isSettled reports whether the last narrowing changed f by no more than so many rounding errors.

@@ -11,6 +11,7 @@ import (
 const (
 	firstOrderIterations = 100_000
 	newtonIterations     = 5000
+	iterationsAtKinks    = 200 // before smoothing takes over
 )
 
 // Descent returns the plan for gd, steepest or cd.
@@ -100,7 +101,7 @@ func (d *Driver) smoothRun(problem *Problem, choice Choice, start []float64, rou
 	}
 	plan := choice.plan(problem, len(start))
 	if plan.rough, plan.atKinks = rough, problem.Smoothed != nil; plan.atKinks {
-		plan.MaxIter = plan.Patience + 200
+		plan.MaxIter = plan.Patience + iterationsAtKinks
 	}
 	return d.Run(problem, plan, start)
 }
