@@ -11,7 +11,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 )
 
@@ -19,7 +18,6 @@ import (
 type Program struct {
 	command template
 	timeout time.Duration
-	runs    atomic.Int64
 
 	mu      sync.Mutex
 	results map[string]*result // by the point's numbers, as text
@@ -55,9 +53,6 @@ func New(command string, timeout time.Duration) (*Program, error) {
 // Names lists the distinct placeholders in order of first appearance.
 func (p *Program) Names() []string { return slices.Clone(p.command.names) }
 
-// Runs counts the times the command was really started.
-func (p *Program) Runs() int { return int(p.runs.Load()) }
-
 // Eval returns the number on the last non-empty line that the command prints at x,
 // which is in the order of Names. The number may be infinite, but never NaN.
 //
@@ -77,7 +72,6 @@ func (p *Program) Eval(ctx context.Context, x []float64) (float64, error) {
 	r.Lock()
 	defer r.Unlock()
 	if !r.known && ctx.Err() == nil {
-		p.runs.Add(1)
 		r.value, r.err = measure(ctx, p.command.fill(numbers), p.timeout)
 		r.known = r.err == nil || ctx.Err() == nil
 	}

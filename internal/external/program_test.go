@@ -43,6 +43,16 @@ func TestValues(t *testing.T) {
 	}
 }
 
+// newLog names a fresh file in $LOG, and returns a function that counts its lines.
+func newLog(t *testing.T) (runs func() int) {
+	log := filepath.Join(t.TempDir(), "log")
+	t.Setenv("LOG", log)
+	return func() int {
+		text, _ := os.ReadFile(log)
+		return strings.Count(string(text), "\n")
+	}
+}
+
 func TestFailuresSayWhichAndAreRemembered(t *testing.T) {
 	for command, want := range map[string]string{
 		"echo 1; exit 3":                 "exited with status 3",
@@ -53,7 +63,8 @@ func TestFailuresSayWhichAndAreRemembered(t *testing.T) {
 		"echo loss=1":                    `not a number: "loss=1"`,
 		"true":                           "printed nothing",
 	} {
-		p := program(t, "yes early | head -n 50 >&2; echo trouble at {a} >&2; "+command, 400*time.Millisecond)
+		runs := newLog(t)
+		p := program(t, `echo >> "${LOG}"; `+"yes early | head -n 50 >&2; echo trouble at {a} >&2; "+command, 400*time.Millisecond)
 		for range 2 {
 			v, err := p.Eval(t.Context(), []float64{4})
 			if err == nil || !math.IsNaN(v) {
@@ -64,24 +75,24 @@ func TestFailuresSayWhichAndAreRemembered(t *testing.T) {
 				t.Errorf("%s: got %q, want %q and the tail of stderr", command, text, want)
 			}
 		}
-		if p.Runs() != 1 {
-			t.Errorf("%s: %d runs", command, p.Runs())
+		if runs() != 1 {
+			t.Errorf("%s: %d runs", command, runs())
 		}
 	}
 }
 
 func TestOnlyFinitePointsAreRun(t *testing.T) {
-	p := program(t, "echo {a}", 0)
+	runs := newLog(t)
+	p := program(t, `echo {a} | tee -a "${LOG}"`, 0)
 	for _, x := range [][]float64{{math.NaN()}, {math.Inf(-1)}, {}, {1, 2}} {
-		if _, err := p.Eval(t.Context(), x); err == nil || p.Runs() != 0 {
-			t.Errorf("%v: error %v after %d runs", x, err, p.Runs())
+		if _, err := p.Eval(t.Context(), x); err == nil || runs() != 0 {
+			t.Errorf("%v: error %v after %d runs", x, err, runs())
 		}
 	}
 }
 
 func TestNoPointIsRunTwice(t *testing.T) {
-	log := filepath.Join(t.TempDir(), "log")
-	t.Setenv("LOG", log)
+	runs := newLog(t)
 	p := program(t, `echo {a} | tee -a "${LOG}"`, 0)
 	var wg sync.WaitGroup
 	for _, a := range []float64{1, 0, 1, math.Copysign(0, -1), 1} {
@@ -92,8 +103,8 @@ func TestNoPointIsRunTwice(t *testing.T) {
 		})
 	}
 	wg.Wait()
-	if ran, _ := os.ReadFile(log); len(ran) != len("0\n1\n") || p.Runs() != 2 {
-		t.Errorf("%d runs counted; the program saw %q", p.Runs(), ran)
+	if runs() != 2 {
+		t.Errorf("%d runs for two points", runs())
 	}
 }
 
