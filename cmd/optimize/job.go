@@ -114,7 +114,6 @@ func (j *job) checkFlags() (err error) {
 		{j.plot != "" && j.plot == j.residuals, "--plot and --residuals need different files"},
 		{j.every > 0 && !j.trace, "--every needs --trace"},
 		{j.spec.SubjectTo != nil && j.strategy.Choice == solver.WithLBFGS, "--method lbfgs takes no constraints; leave --method out, and solve will pick one that does"},
-		{j.spec.SubjectTo != nil && j.spec.Central, "constraints need exact derivatives; leave --diff out"},
 		{j.exec != "" && j.strategy.Choice != solver.Auto && j.strategy.Choice != solver.WithSimplex, "--exec has no derivatives, so its method is simplex"},
 		{j.exec != "" && (j.analysis.Errors || j.strategy.Tol > 0 || j.data != ""), "--errors, --tol and --data need a formula, not --exec"},
 	} {

@@ -42,6 +42,7 @@ type activeSet struct {
 
 // guessActive takes a limit to be active if its multiplier outweighs its gap.
 func (ip *interior) guessActive() *activeSet {
+	ip.objective = ip.Exact // what follows is the verdict's test
 	size := ip.n + ip.m
 	store := slab(vec.New(2*size + 2*ip.n))
 	a := &activeSet{

@@ -27,6 +27,7 @@ func (d *Driver) constrained(problem *Problem, start []float64, rough bool) (Res
 	var ip *interior
 	for round, again := 0, true; again && round < interiorRounds; round++ {
 		if round > 0 {
+			f.objective = f.Exact
 			f.inferUnits(result.X)
 		}
 		if ip = newInterior(f, result.X, nil, nil); ip == nil {
@@ -45,7 +46,7 @@ func (d *Driver) constrained(problem *Problem, start []float64, rough bool) (Res
 	if result.Status == Unbounded || result.Status == Diverged {
 		result = d.unlessInfeasible(problem, start, result)
 	}
-	result.Method, result.Evaluations = "interior-point", d.evaluations
+	result.Method, result.Evaluations, result.Exactly = "interior-point", d.evaluations, problem.Differences != nil && f.isExact()
 	return result, ip
 }
 
@@ -213,7 +214,7 @@ func (d *Driver) unlessInfeasible(problem *Problem, start []float64, runaway Res
 	}
 	bare, limits := *problem, *problem.Constraints
 	alone := withoutObjective{problem.Exact, limits.Functions}
-	bare.Exact, bare.Constraints, limits.Functions = alone, &limits, alone
+	bare.Exact, bare.Differences, bare.Constraints, limits.Functions = alone, nil, &limits, alone
 	side, charge := d.quietly()
 	found, _ := side.constrained(&bare, start, true)
 	if charge(); found.Status != Infeasible {

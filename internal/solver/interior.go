@@ -81,7 +81,7 @@ func (s *site) evaluate() bool {
 
 func (s *site) differentiate() {
 	s.driver.evaluations++
-	s.Exact.Gradient(s.x(), s.grad)
+	s.objective.Gradient(s.x(), s.grad)
 	s.jacobian = s.Constraints.Functions.Jacobian(s.x())
 }
 
