@@ -19,6 +19,7 @@ var update = flag.Bool("update", false, "rewrite the output of the documented ex
 var (
 	consoleBlock = regexp.MustCompile("(?s)```console\n(.*?)```")
 	command      = regexp.MustCompile(`(?m)^\$ ((?:.*[\\|]\n)*.*)\n((?:[^$\n].*\n|\n)*)`)
+	otherProgram = regexp.MustCompile(`\b(awk|jq|parallel)\b`)
 	numeral      = regexp.MustCompile(`-?\d+\.?\d*(e[-+]\d+)?`)
 	effort       = regexp.MustCompile(`\d+ iterations?, \d+ evaluations?`)
 )
@@ -40,6 +41,17 @@ func shell(dir, line string) (output string, code int) {
 	cmd.Dir = dir
 	text, err := cmd.CombinedOutput()
 	return string(text), exitCodeOf(err)
+}
+
+// canRun reports whether the other programs that an example calls are installed.
+func canRun(t *testing.T, line string) bool {
+	for _, program := range otherProgram.FindAllString(line, -1) {
+		if _, err := exec.LookPath(program); err != nil {
+			t.Logf("skipped for want of %s: %s", program, line)
+			return false
+		}
+	}
+	return true
 }
 
 // alike allows for what differs between processors: last digits, the spacing that follows from them, and counts of steps.
@@ -73,11 +85,10 @@ func TestDocumentedExamples(t *testing.T) {
 		fresh := consoleBlock.ReplaceAllStringFunc(string(text), func(block string) string {
 			return command.ReplaceAllStringFunc(strings.TrimSuffix(block, "```"), func(example string) string {
 				parts := command.FindStringSubmatch(example)
-				got, code := shell(dir, parts[1])
-				if strings.Contains(got, "not found") && code != 2 {
-					t.Logf("%s: skipped for want of a program: %s", page, got)
+				if !canRun(t, parts[1]) {
 					return example
 				}
+				got, _ := shell(dir, parts[1])
 				if ran++; !*update && !alike(got, parts[2]) {
 					t.Errorf("%s: %s\nprints\n%s\nnot\n%s", page, parts[1], got, parts[2])
 				}
@@ -99,6 +110,9 @@ func TestHelpExamples(t *testing.T) {
 	dir, root := workspace(t), new(app).rootCommand("")
 	for _, cmd := range append(root.Commands(), root) {
 		for line := range strings.SplitSeq(cmd.Example, "\n") {
+			if !canRun(t, line) {
+				continue
+			}
 			if output, code := shell(dir, line); code != 0 || output == "" {
 				t.Errorf("%s: exit %d: %s", line, code, output)
 			}

@@ -30,7 +30,7 @@ func TestValues(t *testing.T) {
 		x       []float64
 		want    float64
 	}{
-		{"awk 'BEGIN{print ({b})^2 + 1-({a})}'", []float64{-3, -1}, 11},
+		{"echo $((({b})*({b}) + 1-({a})))", []float64{-3, -1}, 11},
 		{"echo {a}", []float64{math.Nextafter(-0.3, 0)}, math.Nextafter(-0.3, 0)},
 		{"echo {a}", []float64{5e-324}, 5e-324},
 		{"cat; echo warning >&2; echo log; echo {a}; echo", []float64{2}, 2},
