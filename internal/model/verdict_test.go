@@ -49,6 +49,12 @@ func TestEndingsOfSafeguardedMethods(t *testing.T) {
 		{"exp(x) + y^2", "diverged", 0}, {"1/(1+x^2) | 1", "diverged", 0}, {"tanh(x) + (y-1)^2 + (y-2)^2", "diverged", 0},
 		{"sqrt(1+x^2) - x", "diverged", 0}, {"1/x^2 + (y-1)^2 + (y-2)^2 | 1", "diverged", 0}, {"(x*y-1)^2 + x^2 | 1", noMinimum, 0}, {"(x-y)^2 + exp(-x-y) + (x-y-1)^2", noMinimum, 0},
 		{"sin(x)^2 + cos(x)^2 | 1", "stalled", 0},
+		// Narrow valleys that fall until rounding hides their slope.
+		{"(x-y)^2 + x", "unbounded", 0}, {"(x-3*y)^2 + x | 1", "unbounded", 0}, {"cosh(x-y) + x", noMinimum, 0},
+		{"(x-3*y)^4 + x | 1", noMinimum, 0}, {"(x-3*y)^2 - log(1+x^2) | 1", noMinimum, 0},
+		// No curvature at the start, a minimum nearby, and a fall without end beyond it.
+		{"tan(x) - 2*x", "converged", 1 - math.Pi/2}, {"sin(x) + x/2", "converged", -math.Sqrt(3)/2 - math.Pi/3},
+		{"sin(x+y) + (x-y)^2 - 1.5*x + 2.5*y + 1", "converged", -math.Sqrt(3)/2 - math.Pi/3},
 		// Valleys and degenerate minima.
 		{"(x+y-1e9)^2", "converged", 0}, {"(x*y-1)^2 | 2,3", "converged", 0}, {"(x^2+y^2-1)^2", "converged", 0}, {"x^2*y^2 | 1,2", "converged", 0},
 		{"x^4 + y^6", "converged", 0}, {"(x-1)^10 | 3", "converged", 0}, {"(x-1)^2 + 0*y", "converged", 0}, {"max(0,x)^2 + y^2 | 1", "converged", 0},
@@ -97,6 +103,9 @@ func TestEndingsWithConstraints(t *testing.T) {
 		{"1/x |  | x >= 1", "diverged", 0}, {"exp(-x) |  | x >= 0", noMinimum, 0}, {"x | 1 | x*y >= 1 | y >= 0", noMinimum, 0},
 		{"x |  | x >= 1 | x <= 0", "infeasible", 0}, {"x+y |  | x+y == 1 | x+y == 2", "infeasible", 0}, {"x |  | x^2 + 1 == 0", "infeasible", 0},
 		{"-x |  | y+z >= 1 | y+z <= 0", "infeasible", 0}, {"0*x |  | x+y == 1", "stalled", 0},
+		{"(x-3*y)^2 + x + z |  | z >= 0", "unbounded", 0}, {"(x-3*y)^2 + exp(x) + (z+1)^2 |  | z >= 0", "diverged", 0},
+		{"let t = [1,2,3,3,4]; let y = [0,0,0,1,1]; sum(i in 1..5, softplus(a+b*t[i]) - y[i]*(a+b*t[i])) |  | b >= 0", "diverged", 0},
+		{"exp(x-y-1) - x + y + 1 |  | x >= 0", "converged", 1}, {"cosh(y-x^2-10) |  | y >= 0", "converged", 1},
 		{"y |  | y >= x^3", "unbounded", 0}, {"y |  | y == x^3", "unbounded", 0}, {"x-y | 2,1 | x^2-y^2 >= 1 | x >= 0", noMinimum, 0},
 		{"x-y |  | x >= sqrt(1+y^2)", noMinimum, 0}, {"-1e16*x*y | 1 | x >= 0, y >= 0 | x+y <= 1e-8", "converged", -0.25},
 		{"x |  | 0.1*x <= 0.3 | x >= 3", "converged", 3}, {"sqrt(1-x-y) + x^2 + y^2 |  | x+y <= 1", "converged stalled", 0.5},

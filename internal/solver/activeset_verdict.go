@@ -27,7 +27,7 @@ func (a *activeSet) finish(definite bool) bool {
 	if !a.linearize() {
 		return false
 	}
-	a.regular, a.rounding = definite && !a.noMultiplier, nil
+	a.regular, a.rounding = definite && !a.noMultiplier && a.reach(a.x(), a.d[:a.n]) <= 100*nearby, nil
 	for k, s := range a.sides {
 		// A constraint that is not on its limit may have no multiplier.
 		if k >= a.n && !a.negligible(k-a.n, max(a.Constraints.excess(k, a.c[k-a.n]), math.Abs(a.slope[k]))) {

@@ -1,6 +1,7 @@
 package solver
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -25,6 +26,7 @@ func (d *Driver) constrained(problem *Problem, start []float64, rough bool) (Res
 	result := Result{Point: Point{X: slices.Clone(start), Grad: vec.New(len(start)), F: math.NaN()}}
 	result.Verdict = Verdict{Stalled, "f or a constraint is not finite inside the bounds here", "try another start"}
 	var ip *interior
+	var first Point
 	for round, again := 0, true; again && round < interiorRounds; round++ {
 		if round > 0 {
 			f.objective = f.Exact
@@ -37,11 +39,17 @@ func (d *Driver) constrained(problem *Problem, start []float64, rough bool) (Res
 			result.Verdict = tooLarge
 			break
 		}
+		if round == 0 {
+			first = Point{X: slices.Clone(ip.x()), F: ip.f}
+		}
 		wasInfeasible := result.Status == Infeasible
 		result = ip.run(rough, round > 0)
 		// Bad units can make a problem look infeasible, so that takes two rounds in a row.
 		lost := result.Status == Stalled && result.Active == nil || result.Status == MaxIter
 		again = !d.Spent() && (lost && problem.Smoothed == nil || result.Status == Infeasible && !wasInfeasible)
+	}
+	if result.Status == Converged && !result.Isolated && !rough {
+		result.Verdict = *cmp.Or(ip.endlessValley(&first, &result), &result.Verdict)
 	}
 	if result.Status == Unbounded || result.Status == Diverged {
 		result = d.unlessInfeasible(problem, start, result)
@@ -78,33 +86,6 @@ func (ip *interior) run(rough, secondChance bool) Result {
 	return result
 }
 
-// grown returns the unknown that has grown most from the start, and how many times.
-func (ip *interior) grown(x []float64) (unknown int, times float64) {
-	growth := ip.solution[:ip.n]
-	vec.Div(growth, x, ip.origin)
-	unknown = largest(growth)
-	return unknown, math.Abs(growth[unknown])
-}
-
-// crept returns an unknown that has grown vastly, though a hundredth of all such would
-// do next to as well; or −1. Only rounding stops a run along such an asymptote.
-func (ip *interior) crept(a *activeSet) int {
-	unknown, times := ip.grown(a.x())
-	if times < 1e6 {
-		return -1
-	}
-	x := slices.Clone(a.x())
-	for i := range x {
-		if math.Abs(x[i]) > 1e4*ip.origin[i] {
-			x[i] /= 100
-		}
-	}
-	if ip.Constraints.allow(x, ip.span, 1e-8) && math.Abs(ip.Value(x)-a.f) <= 1e-8*math.Abs(a.grad[unknown]*a.w[unknown]) {
-		return unknown
-	}
-	return -1
-}
-
 // prepare analyses the step's matrix on first use, and reports whether it fits.
 func (ip *interior) prepare() bool {
 	if limits := ip.Constraints; limits.system == nil {
@@ -126,6 +107,7 @@ func (ip *interior) solve(shown bool) (*activeSet, Verdict) {
 		residual, multipliers := ip.residual()
 		if shown {
 			p := Point{X: ip.x(), Grad: ip.slope[:ip.n], F: ip.f, Step: length}
+			ip.note(&p)
 			ip.driver.observe(&p)
 			if v := ip.driver.tolerated(p.GradNorm, lastValue-ip.f); v != nil && ip.feasible(ip.x()) {
 				return nil, *v
@@ -174,18 +156,6 @@ func (ip *interior) ending(steps int) *Verdict {
 		return stalled(errStuck)
 	case steps >= interiorIterations && ip.driver.MaxIter == 0, steps >= iterationsAtKinks && ip.Smoothed != nil:
 		return outOfIterations(ip.driver.iterations)
-	}
-	return nil
-}
-
-// runaway returns the verdict if an unknown has grown so many times from the start, or f has fallen far more.
-func (ip *interior) runaway(times float64) *Verdict {
-	switch unknown, grown := ip.grown(ip.x()); {
-	case ip.f < -hugeValue, grown > times && -outwardSlope(ip.grad, ip.x()) > 1e-4*math.Abs(ip.f) && ip.f < -1e-6*math.Abs(ip.grad[unknown]*ip.w[unknown]):
-		return unbounded()
-	case grown > times:
-		v := ip.asymptote(unknown)
-		return &v
 	}
 	return nil
 }

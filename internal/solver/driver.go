@@ -154,6 +154,7 @@ func (d *Driver) Run(problem *Problem, plan Plan, start []float64) Result {
 		r.arrive()
 		verdict = r.check()
 	}
+	verdict = r.unlessOutrun(verdict)
 	if (verdict.Status == Timeout || verdict.Status == Interrupted) && r.best.X != nil && !(r.at.F <= r.best.F) {
 		r.at.become(&r.best)
 		r.at.Step = r.best.Step
@@ -208,7 +209,7 @@ func (r *run) arrive() {
 		r.assumeScale()
 	}
 	if r.FixedSteps == nil {
-		r.judge.note(&r.at)
+		r.note(&r.at)
 	}
 	r.judge.descended = r.at.F < r.start.F
 	r.driver.observe(&r.at)

@@ -72,6 +72,17 @@ func (r *run) runaway() *Verdict {
 	return &v
 }
 
+// unlessOutrun returns the verdict, unless that is owed to having run far down an endless valley.
+func (r *run) unlessOutrun(v *Verdict) *Verdict {
+	inValley := v.Status == Converged && r.judge.valley
+	if inValley || r.judge.noiseKnown && (v.Status == Stalled || v.Status == Saddle || v.Status == Converged && *v != regular.Verdict) {
+		if far := r.outran(&r.start, &r.at); far != nil && (inValley || far.Status == Unbounded) {
+			return far
+		}
+	}
+	return v
+}
+
 // deadEnd returns the verdict for a point that is no minimum, and that the method cannot leave.
 func (r *run) deadEnd(cause error) *Verdict {
 	v := stalled(cause)

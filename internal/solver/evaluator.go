@@ -14,7 +14,8 @@ type Evaluator struct {
 	driver    *Driver
 	objective Objective // Exact or Differences
 	span
-	origin    span // with constraints: the first guess at the units
+	origin    span    // with constraints: the first guess at the units
+	history   []Point // of a small problem: an iterate for each large change; only X and F
 	curvature curvature
 	trial     Point
 	spare     Point

@@ -49,7 +49,6 @@ type judge struct {
 	lower     []float64
 	descended bool // the run is lower than it started
 	valley    bool
-	history   []Point // of a small problem: an iterate for each large change; only X and F
 }
 
 var regular = finding{kind: regularMinimum, Verdict: Verdict{Status: Converged, Reason: "the Newton step is negligible and the curvature is positive"}}

@@ -131,7 +131,7 @@ func (k *narrowing) add(found Result) (arrived bool) {
 func (k *narrowing) limitHolds(share float64) bool {
 	agree := func(p, q float64) bool { return math.Abs(p-q) <= share*math.Abs(q) }
 	// At a jump the limit is no minimum, and only narrowing gets near the least value.
-	return k.limit != nil && slices.EqualFunc(k.earlier, k.limit, agree) && slices.Equal(k.best().X, k.limit)
+	return k.limit != nil && slices.EqualFunc(k.earlier, k.limit, agree) && slices.Equal(k.best().X, k.limit) && k.leash.isSlack(k.best().Point)
 }
 
 // isSettled reports whether the last narrowing changed f by no more than so many rounding errors.
@@ -192,7 +192,10 @@ func (d *Driver) holdsAtKink(problem *Problem, r *Result) bool {
 	}
 	margin, y, floor := 1e5*problem.Exact.Noise(r.X), vec.New(len(r.X)), 1e-3*norm(r.X)
 	var random sequence
-	for try := range 16 {
+	for try := range 24 {
+		if try == 16 { // now leave the unknowns that are at zero, whose kinks can hide the slope of the rest
+			floor = 0
+		}
 		for i, x := range r.X {
 			y[i] = x + math.Pow10(-4-try%2*2)*random.jolt()*larger(math.Abs(x), floor)
 		}

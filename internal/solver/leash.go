@@ -14,11 +14,12 @@ type leash struct {
 	centre    []float64
 	stiffness []float64 // for each unit of width
 	width     float64
+	energy    float64 // about that of its first pull
 }
 
 func newLeash(problem *Problem, x []float64, width float64) *leash {
-	l := &leash{centre: x, stiffness: vec.New(len(x))}
 	energy := math.Abs(problem.Smoothed(width).Exact.Value(x) - problem.Exact.Value(x))
+	l := &leash{centre: x, stiffness: vec.New(len(x)), energy: energy}
 	for i, v := range x {
 		size := max(math.Abs(v), unitOf(v, 0, 0), width)
 		l.stiffness[i] = energy / width / (size * size)
@@ -45,6 +46,12 @@ func (l *leash) pull(x, g []float64) (energy float64) {
 		}
 	}
 	return energy
+}
+
+// isSlack reports whether the leash, if there is one, is too weak to be what holds a minimum in place.
+// Where f has come down to nothing, as a hinge loss does, it is on its floor however hard the leash pulls.
+func (l *leash) isSlack(minimum Point) bool {
+	return l == nil || min(l.pull(minimum.X, nil), math.Abs(minimum.F)) <= negligible*(math.Abs(minimum.F)+l.energy)
 }
 
 func (l *leash) stiffen(h *linalg.Sym, weight float64) *linalg.Sym {

@@ -195,5 +195,24 @@ func (f *Evaluator) minimize(p *Point, d []float64, t float64) error {
 	return nil
 }
 
+// newtonTrial returns the first step to try along a Newton direction: 1, unless d is vast only
+// because the curvature vanishes here. It would leap every minimum nearby, so the search works up to it.
+func (f *Evaluator) newtonTrial(p *Point, d []float64, shifted bool) float64 {
+	extent := vec.MaxAbs(f.span)
+	if extent <= leastSpan {
+		extent = 1
+	}
+	if vec.MaxAbs(d) <= 100*extent {
+		return 1
+	}
+	if !shifted {
+		vec.Add(f.trial.X, p.X, d)
+		if promised := vec.Dot(p.Grad, d) / 2; math.Abs(f.Value(f.trial.X)-p.F-promised) < -promised/2 {
+			return 1
+		}
+	}
+	return 1 / f.reach(p.X, d)
+}
+
 // firstStep returns a step along d that changes no unknown by more than a tenth of its size.
 func (f *Evaluator) firstStep(p *Point, d []float64) float64 { return 0.1 / f.reach(p.X, d) }

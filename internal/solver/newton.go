@@ -28,7 +28,7 @@ func (m *Newton) Step(f *Evaluator, p *Point) error {
 	if len(m.Steps) > 0 {
 		return f.moveBy(p, d, f.bestOf(m.Steps, p, d))
 	}
-	return f.search(p, d, 1, 0.25)
+	return f.search(p, d, f.newtonTrial(p, d, shift > 0), 0.25)
 }
 
 // raise returns the next λ to try: first just enough for a singular H, then

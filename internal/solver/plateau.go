@@ -1,6 +1,7 @@
 package solver
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -72,11 +73,16 @@ func (e *probe) scan(dir direction) scanResult {
 	for gap := 0.25; gap > 1e-15; gap *= max(gap, 0.1) { // toward zero, where the scale may be smaller
 		distances = append(distances, gap-1, -gap-1)
 	}
-	x := vec.New(len(dir.d))
+	x := slices.Clone(e.at.X)
+	x[dir.unknown] = 0
+	walled := e.HasPoles && e.Constraints.allow(x, e.span, 0) && math.IsInf(e.Value(x), 0)
 	var rises, blocked [2]bool
 	least := e.at.F - e.margin
 	for _, t := range distances {
 		vec.AddScaled(x, e.at.X, dir.d, t)
+		if walled && x[dir.unknown]*e.at.X[dir.unknown] < 0 { // beyond the pole lies another problem
+			continue
+		}
 		side, value := int(vec.SignOf(t)+1)/2, math.NaN()
 		if e.Constraints.allow(x, e.span, 0) {
 			value = e.Value(x)
@@ -111,27 +117,58 @@ func (e *probe) scan(dir direction) scanResult {
 }
 
 // note keeps an iterate of a small problem if some unknown has changed threefold since the last one kept.
-func (j *judge) note(p *Point) {
+func (f *Evaluator) note(p *Point) {
 	if len(p.X) > 100 {
 		return
 	}
-	if last := len(j.history) - 1; last >= 0 {
+	if last := len(f.history) - 1; last >= 0 {
 		grown := false
 		for i, x := range p.X {
-			grown = grown || math.Abs(x) > 3*math.Abs(j.history[last].X[i])
+			grown = grown || math.Abs(x) > 3*math.Abs(f.history[last].X[i])
 		}
 		if !grown {
 			return
 		}
 	}
-	if j.history = append(j.history, Point{X: slices.Clone(p.X), F: p.F}); len(j.history) > 64 {
-		j.history = j.history[1:]
+	if f.history = append(f.history, Point{X: slices.Clone(p.X), F: p.F}); len(f.history) > 64 {
+		f.history = f.history[1:]
 	}
+}
+
+// outran returns the verdict if a run went so far down a narrow valley that the gradient's rounding
+// error would hide the very slope that led it there; and else nil. Any point there looks stationary.
+func (f *Evaluator) outran(start, end *Point) *Verdict {
+	noise := vec.New(len(end.X))
+	f.Exact.GradientNoise(end.X, noise)
+	for _, past := range append([]Point{*start}, f.history...) {
+		fall := past.F - end.F
+		if !(fall > 0) || norm(end.X) < 1.25*norm(past.X) {
+			continue
+		}
+		for i, x := range end.X {
+			way := math.Abs(x - past.X[i])
+			if hidden := noise[i] * way; way < math.Abs(x)/4 || !isFinite(hidden) || hidden < fall/1e3 {
+				continue
+			}
+			if fall < 1e3*f.noise(past.X) {
+				break
+			} else if fall > 1e9*max(1, math.Abs(past.F)) {
+				return unbounded()
+			}
+			v := f.asymptote(i)
+			v.Reason = fmt.Sprintf("f improves as %s grows, until rounding hides its slope", f.Name(i))
+			return &v
+		}
+	}
+	return nil
 }
 
 // crept returns an unknown that grew a hundredfold along the valley while f fell by next to
 // nothing, or a millionfold until f no longer felt it; or −1. Such a valley ends at infinity.
 func (e *probe) crept() int {
+	if e.resolve != nil { // a barrier pushes an unknown along any valley
+		return -1
+	}
 	for _, past := range e.history {
 		for i, x := range e.at.X {
 			fall, growth := past.F-e.at.F, math.Abs(x/past.X[i])
