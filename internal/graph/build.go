@@ -65,6 +65,11 @@ func (g *Graph) inverse(a *Node) *Node { return g.Div(g.Const(1), a) }
 // Call is Apply for users' formulas: a nonlinear function of very many unknowns
 // gets its argument as one input, which keeps its Hessian sparse plus low rank.
 func (g *Graph) Call(op Op, args ...*Node) *Node {
+	if op == Log && args[0].Op == Add && args[0].Varies() {
+		if powers, ok := exponents(args[0], nil); ok {
+			return g.logSumExp(powers)
+		}
+	}
 	if probe := (Node{Op: op, Args: args}); !probe.isLinear() {
 		for i, a := range args {
 			args[i] = g.Share(a)

@@ -173,6 +173,8 @@ func (n *Node) describe() {
 		if n.Varies() {
 			n.Uses |= UsesSaturation
 		}
+	case Freeze:
+		n.Uses &^= UsesKink
 	case Select:
 		if isBorder(n.Args[0]) {
 			n.Uses |= UsesKink

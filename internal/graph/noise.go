@@ -12,6 +12,8 @@ func (g *Graph) noise(root *Node, frozen map[*Node]*Node) *Node {
 		switch n.Op {
 		case Neg, Abs, Select, Min, Max, Sign, Less, LessEq, Equal, Floor, Ceil:
 			continue // exact
+		case Exp: // it loses digits as it underflows
+			size = g.Add(n, g.Const(0x1p-1022))
 		case Sum, Cut:
 			size = g.Leaf(ErrorOf, 0, n)
 		case Freeze:

@@ -55,6 +55,9 @@ func TestEndingsOfSafeguardedMethods(t *testing.T) {
 		// No curvature at the start, a minimum nearby, and a fall without end beyond it.
 		{"tan(x) - 2*x", "converged", 1 - math.Pi/2}, {"sin(x) + x/2", "converged", -math.Sqrt(3)/2 - math.Pi/3},
 		{"sin(x+y) + (x-y)^2 - 1.5*x + 2.5*y + 1", "converged", -math.Sqrt(3)/2 - math.Pi/3},
+		// A softmax has a valley, along which its exponentials must not underflow.
+		{"log(exp(x) + exp(y)) - x/2 - y/2 | 1,2", "converged", math.Ln2}, {"log(exp(x) + exp(y)) - x/2 - y/2 | -900,-901", "converged", math.Ln2},
+		{"-log(exp(x)/(exp(x)+exp(y))) - log(exp(y)/(exp(x)+exp(y))) | 1,2", "converged", 2 * math.Ln2}, {"log(exp(x) + exp(y)) - x/2 - 0.4*y", "unbounded", 0},
 		// Valleys and degenerate minima.
 		{"(x+y-1e9)^2", "converged", 0}, {"(x*y-1)^2 | 2,3", "converged", 0}, {"(x^2+y^2-1)^2", "converged", 0}, {"x^2*y^2 | 1,2", "converged", 0},
 		{"x^4 + y^6", "converged", 0}, {"(x-1)^10 | 3", "converged", 0}, {"(x-1)^2 + 0*y", "converged", 0}, {"max(0,x)^2 + y^2 | 1", "converged", 0},

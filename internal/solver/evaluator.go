@@ -67,6 +67,11 @@ func (f *Evaluator) noise(x []float64) float64 {
 	return 0
 }
 
+// outOfRange reports whether a value may be infinite only as the logarithm of exponentials that left float64's range.
+func (f *Evaluator) outOfRange(value float64) bool {
+	return math.IsInf(value, 0) && f.Saturates && f.HasPoles
+}
+
 // moveBy takes the step t·d, whatever it does to f.
 func (f *Evaluator) moveBy(p *Point, d []float64, t float64) error {
 	if vec.AddScaled(f.trial.X, p.X, d, t); slices.Equal(f.trial.X, p.X) {

@@ -55,6 +55,9 @@ func (k *narrowing) follow(x []float64) Result {
 	for range maxNarrowings {
 		found := k.solve(x, width)
 		blur := k.blur(found.X, width)
+		if blur == 0 && lastBlur > 1e6 && k.minima != nil && k.problem.Saturates {
+			found.Verdict = flat // only underflow makes the kinks vanish at a stroke
+		}
 		switch {
 		case found.Status == Converged && (k.minima != nil || blur > 1e6 || failures == 0):
 			if k.add(found) || blur <= 10 && k.isSettled(10) || blur > lastBlur/2 && k.isSettled(1e4) && blur <= 1e4 {
@@ -192,6 +195,7 @@ func (d *Driver) holdsAtKink(problem *Problem, r *Result) bool {
 	}
 	margin, y, floor := 1e5*problem.Exact.Noise(r.X), vec.New(len(r.X)), 1e-3*norm(r.X)
 	var random sequence
+	level := true
 	for try := range 24 {
 		if try == 16 { // now leave the unknowns that are at zero, whose kinks can hide the slope of the rest
 			floor = 0
@@ -199,9 +203,11 @@ func (d *Driver) holdsAtKink(problem *Problem, r *Result) bool {
 		for i, x := range r.X {
 			y[i] = x + math.Pow10(-4-try%2*2)*random.jolt()*larger(math.Abs(x), floor)
 		}
-		if d.evaluations++; problem.Exact.Value(y) < r.F-margin {
+		value := problem.Exact.Value(y)
+		if d.evaluations++; value < r.F-margin {
 			return false
 		}
+		level = level && value == r.F
 	}
-	return true
+	return !(level && problem.Saturates) // there an exponential has underflowed
 }

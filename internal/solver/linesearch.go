@@ -28,7 +28,7 @@ func (f *Evaluator) ray(from *Point, d []float64) ray {
 // at evaluates q = from + t·d and returns the slope there, or NaN outside the domain.
 func (r *ray) at(q *Point, t float64) (slope float64) {
 	vec.AddScaled(q.X, r.from.X, r.d, t)
-	if r.Eval(q); q.F == math.Inf(-1) {
+	if r.Eval(q); q.F == math.Inf(-1) && !r.outOfRange(q.F) {
 		return 0
 	} else if !isFinite(q.F) {
 		return math.NaN()
@@ -195,23 +195,24 @@ func (f *Evaluator) minimize(p *Point, d []float64, t float64) error {
 	return nil
 }
 
-// newtonTrial returns the first step to try along a Newton direction: 1, unless d is vast only
-// because the curvature vanishes here. It would leap every minimum nearby, so the search works up to it.
-func (f *Evaluator) newtonTrial(p *Point, d []float64, shifted bool) float64 {
+// leaps returns how many times longer than the unknowns a Newton step is, if it is vast only because
+// the curvature vanishes here; and else 0. Such a step would pass over every minimum nearby.
+func (f *Evaluator) leaps(p *Point, d []float64, shifted bool) float64 {
 	extent := vec.MaxAbs(f.span)
 	if extent <= leastSpan {
 		extent = 1
 	}
-	if vec.MaxAbs(d) <= 100*extent {
-		return 1
+	times := vec.MaxAbs(d) / extent
+	if !(times > 100) {
+		return 0
 	}
 	if !shifted {
 		vec.Add(f.trial.X, p.X, d)
 		if promised := vec.Dot(p.Grad, d) / 2; math.Abs(f.Value(f.trial.X)-p.F-promised) < -promised/2 {
-			return 1
+			return 0
 		}
 	}
-	return 1 / f.reach(p.X, d)
+	return times
 }
 
 // firstStep returns a step along d that changes no unknown by more than a tenth of its size.

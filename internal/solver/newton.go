@@ -28,7 +28,19 @@ func (m *Newton) Step(f *Evaluator, p *Point) error {
 	if len(m.Steps) > 0 {
 		return f.moveBy(p, d, f.bestOf(m.Steps, p, d))
 	}
-	return f.search(p, d, f.newtonTrial(p, d, shift > 0), 0.25)
+	if times := f.leaps(p, d, shift > 0); times > 0 {
+		// A larger λ shortens d only in the directions that lack curvature.
+		for tries := 0; tries < 4 && times > 2 && shift < 1; tries++ {
+			length := vec.MaxAbs(d)
+			if shift = min(1, max(shift, singularShift)*times); !h.solve(d, p.Grad, shift) {
+				return errStuck
+			}
+			vec.Neg(d, d)
+			times *= vec.MaxAbs(d) / length
+		}
+		return f.search(p, d, min(1, 1/f.reach(p.X, d)), 0.25)
+	}
+	return f.search(p, d, 1, 0.25)
 }
 
 // raise returns the next λ to try: first just enough for a singular H, then

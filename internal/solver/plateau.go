@@ -91,7 +91,7 @@ func (e *probe) scan(dir direction) scanResult {
 		}
 		// Where an exponential has saturated, NaN is only 0·log 0 and no edge.
 		blocked[side] = blocked[side] || math.IsNaN(value) && math.Abs(t) <= 64 && !e.Saturates
-		if !(math.Abs(value-e.at.F) > e.margin) || e.driver.cancelled() {
+		if !(math.Abs(value-e.at.F) > e.margin) || e.outOfRange(value) || e.driver.cancelled() {
 			continue
 		}
 		noise := 2 * e.noise(x)
@@ -189,7 +189,8 @@ func (e *probe) blinded() int {
 	var noise, energy float64
 	moving := make([]float64, len(e.at.X))
 	for i, x := range e.at.X {
-		noise, energy = larger(noise, e.gradNoise[i]*math.Abs(x)), energy+math.Abs(e.diagonal[i])*x*x
+		size := e.size(e.at.X, i)
+		noise, energy = larger(noise, e.gradNoise[i]*size), energy+math.Abs(e.diagonal[i])*size*size
 		if math.Abs(e.along[i]) > 1e-6*math.Abs(x) {
 			moving[i] = x
 		}
