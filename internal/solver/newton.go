@@ -29,18 +29,22 @@ func (m *Newton) Step(f *Evaluator, p *Point) error {
 		return f.moveBy(p, d, f.bestOf(m.Steps, p, d))
 	}
 	if times := f.leaps(p, d, shift > 0); times > 0 {
-		// A larger λ shortens d only in the directions that lack curvature.
-		for tries := 0; tries < 4 && times > 2 && shift < 1; tries++ {
-			length := vec.MaxAbs(d)
-			if shift = min(1, max(shift, singularShift)*times); !h.solve(d, p.Grad, shift) {
-				return errStuck
-			}
-			vec.Neg(d, d)
-			times *= vec.MaxAbs(d) / length
-		}
-		return f.search(p, d, min(1, 1/f.reach(p.X, d)), 0.25)
+		return damped(f, p, d, shift, times)
 	}
 	return f.search(p, d, 1, 0.25)
+}
+
+// damped replaces a step that is many times too long. A larger λ shortens it only in the directions that lack curvature.
+func damped(f *Evaluator, p *Point, d []float64, shift, times float64) error {
+	for tries := 0; tries < 4 && times > 2 && shift < 1; tries++ {
+		length := vec.MaxAbs(d)
+		if shift = min(1, max(shift, singularShift)*times); !f.curvatureAt(p).solve(d, p.Grad, shift) {
+			return errStuck
+		}
+		vec.Neg(d, d)
+		times *= vec.MaxAbs(d) / length
+	}
+	return f.search(p, d, min(1, 1/f.reach(p.X, d)), 0.25)
 }
 
 // raise returns the next λ to try: first just enough for a singular H, then
@@ -63,7 +67,6 @@ func (m *Newton) raise(shift float64) float64 {
 // readily as for minima, and a singular Hessian stops it.
 type PureNewton struct {
 	Steps []float64 // γ, or several to take the best of; none for 1
-
 }
 
 func (m *PureNewton) Name() string { return "newton" }
