@@ -156,7 +156,7 @@ func (g *Graph) SplitOffset(root *Node) (offset float64, rest *Node) {
 			a, p := part(a)
 			offsets[n] = -p
 			return g.Neg(a)
-		case n.Op == Mul && a.Op == Const:
+		case n.Op == Mul && a.Op == Const && !isDeviation(b):
 			b, q := part(b)
 			offsets[n] = a.Value * q
 			return g.Mul(a, b)
@@ -164,4 +164,13 @@ func (g *Graph) SplitOffset(root *Node) (offset float64, rest *Node) {
 		return n
 	})
 	return offsets[root], rest
+}
+
+// isDeviation reports whether n is x − x₀, which loses its digits if it is multiplied out.
+func isDeviation(n *Node) bool {
+	if n.Op != Add && n.Op != Sub {
+		return false
+	}
+	a, b := n.Args[0].Op, n.Args[1].Op
+	return a == Unknown && b == Const || a == Const && b == Unknown
 }

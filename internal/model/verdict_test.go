@@ -109,6 +109,7 @@ func TestEndingsWithConstraints(t *testing.T) {
 		{"(x-3*y)^2 + x + z |  | z >= 0", "unbounded", 0}, {"(x-3*y)^2 + exp(x) + (z+1)^2 |  | z >= 0", "diverged", 0},
 		{"let t = [1,2,3,3,4]; let y = [0,0,0,1,1]; sum(i in 1..5, softplus(a+b*t[i]) - y[i]*(a+b*t[i])) |  | b >= 0", "diverged", 0},
 		{"exp(x-y-1) - x + y + 1 |  | x >= 0", "converged", 1}, {"cosh(y-x^2-10) |  | y >= 0", "converged", 1},
+		{"1e9*(x-1) + 1e-3*y |  | x >= 1 | -1 <= y <= 1", "converged", -1e-3},
 		{"y |  | y >= x^3", "unbounded", 0}, {"y |  | y == x^3", "unbounded", 0}, {"x-y | 2,1 | x^2-y^2 >= 1 | x >= 0", noMinimum, 0},
 		{"x-y |  | x >= sqrt(1+y^2)", noMinimum, 0}, {"-1e16*x*y | 1 | x >= 0, y >= 0 | x+y <= 1e-8", "converged", -0.25},
 		{"x |  | 0.1*x <= 0.3 | x >= 3", "converged", 3}, {"sqrt(1-x-y) + x^2 + y^2 |  | x+y <= 1", "converged stalled", 0.5},

@@ -136,6 +136,7 @@ func (a *activeSet) gap(i int) float64 {
 // overshoots reports whether the step is too long to have come from near a solution.
 func (a *activeSet) overshoots() bool {
 	for i, d := range a.d[:a.n] {
+		d = min(max(d, a.Constraints.Lower[i]-a.w[i]), a.Constraints.Upper[i]-a.w[i]) // a bound stops it
 		if math.Abs(d) > 0.5*(a.span[i]+math.Abs(a.w[i])) {
 			return true
 		}
