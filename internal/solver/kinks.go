@@ -133,8 +133,12 @@ func (k *narrowing) add(found Result) (arrived bool) {
 // limitHolds reports whether the last narrowing moved the limit by no more than a share of itself.
 func (k *narrowing) limitHolds(share float64) bool {
 	agree := func(p, q float64) bool { return math.Abs(p-q) <= share*math.Abs(q) }
+	if k.limit == nil || !slices.EqualFunc(k.earlier, k.limit, agree) {
+		return false
+	}
 	// At a jump the limit is no minimum, and only narrowing gets near the least value.
-	return k.limit != nil && slices.EqualFunc(k.earlier, k.limit, agree) && slices.Equal(k.best().X, k.limit) && k.leash.isSlack(k.best().Point)
+	best := k.best()
+	return slices.Equal(best.X, k.limit) && k.leash.isSlack(best.Point)
 }
 
 // isSettled reports whether the last narrowing changed f by no more than so many rounding errors.
