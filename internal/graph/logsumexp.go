@@ -1,11 +1,14 @@
 package graph
 
+// maxExponents bounds the sums that are rewritten. A longer one is cheaper as a single input: see Share.
+const maxExponents = 20
+
 // exponents appends each u of a short sum of exp(u), and reports whether n is such a sum.
 func exponents(n *Node, found []*Node) ([]*Node, bool) {
-	switch {
-	case n.Op == Exp:
-		return append(found, n.Args[0]), len(found) < 100
-	case n.Op == Add:
+	switch n.Op {
+	case Exp:
+		return append(found, n.Args[0]), len(found) < maxExponents
+	case Add:
 		if found, ok := exponents(n.Args[0], found); ok {
 			return exponents(n.Args[1], found)
 		}
